@@ -1,0 +1,1 @@
+//! rgc, the render-graph compiler and lint.

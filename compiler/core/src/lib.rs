@@ -1,0 +1,1 @@
+//! Compiles .rgraph render graphs into plans and Rust bindings.

@@ -1,0 +1,1 @@
+//! The graphs that rgraph ships, compiled and embedded.

@@ -1,0 +1,1 @@
+//! A Vulkan device, submission and readback for rgraph programs that have no engine.

@@ -1,0 +1,1 @@
+//! rgplay, the player for rgraph's renderer.

@@ -1,0 +1,1 @@
+//! A renderer on rgraph's Off and Temporal graphs.

@@ -1,0 +1,1 @@
+//! Jitter, history and mode policy for temporal anti-aliasing.

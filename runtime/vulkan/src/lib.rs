@@ -1,0 +1,1 @@
+//! Replays rgraph plans on a borrowed Vulkan device.
