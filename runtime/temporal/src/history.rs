@@ -1,0 +1,237 @@
+//! Whether the last frame's history may be used, and if not, why.
+
+use glam::{Mat4, Vec3};
+use serde::Serialize;
+
+use crate::{PixelRect, TemporalMode, TemporalSetting};
+
+/// Projections whose elements differ by less than this share are the same but for rounding.
+const PROJECTION_TOLERANCE: f32 = 1e-5;
+
+/// Why history was refused. The first that applies, in this order, is the one given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TemporalResetReason {
+    /// The effective mode is Off, which keeps no history.
+    Unsupported,
+    /// The caller marked a cut.
+    CameraCut,
+    /// No frame was completed before.
+    FirstFrame,
+    /// Another view is shown.
+    ViewChanged,
+    /// The output has another size.
+    Resize,
+    /// The render scale changed.
+    ScaleChanged,
+    /// The effective mode changed.
+    ModeChanged,
+    /// The scene rectangle changed.
+    ViewportChanged,
+    /// The projection changed.
+    ProjectionChanged,
+    /// The shaders were replaced.
+    ShaderReload,
+    /// The camera jumped, and no cut was marked.
+    CameraDiscontinuity,
+    /// History was used.
+    None,
+}
+
+/// Where a camera is and how it is turned, in world space.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct CameraPose {
+    /// The eye.
+    pub eye: Vec3,
+    /// The unit z axis of view space.
+    pub z_axis: Vec3,
+    /// The unit y axis of view space.
+    pub y_axis: Vec3,
+}
+
+impl CameraPose {
+    /// The pose that a pair of unjittered matrices implies. `None` if either has no inverse.
+    pub fn of(view_projection: Mat4, projection: Mat4) -> Option<Self> {
+        // Doubles, since a distant far plane leaves the matrices badly conditioned.
+        let world = (view_projection.as_dmat4().inverse() * projection.as_dmat4()).as_mat4();
+        let invertible = world.is_finite() && projection.as_dmat4().determinant() != 0.0;
+        invertible.then_some(Self {
+            eye: world.w_axis.truncate(),
+            z_axis: world.z_axis.truncate().try_normalize()?,
+            y_axis: world.y_axis.truncate().try_normalize()?,
+        })
+    }
+}
+
+/// The most that a camera can do in one frame without it counting as a teleport.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TeleportLimits {
+    /// World units that the eye may move.
+    pub distance: f32,
+    /// Degrees that it may turn or roll.
+    pub degrees: f32,
+}
+
+impl Default for TeleportLimits {
+    fn default() -> Self {
+        Self { distance: 5.0, degrees: 45.0 }
+    }
+}
+
+impl TeleportLimits {
+    fn allow(self, from: CameraPose, to: CameraPose) -> bool {
+        let turned = |a: Vec3, b: Vec3| a.angle_between(b).to_degrees();
+        from.eye.distance(to.eye) <= self.distance
+            && turned(from.z_axis, to.z_axis) <= self.degrees
+            && turned(from.y_axis, to.y_axis) <= self.degrees
+    }
+}
+
+/// Everything about one frame that decides whether it continues the one before.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TemporalHistoryKey {
+    /// The effective mode and scale.
+    pub setting: TemporalSetting,
+    /// Whether the caller marked this frame as a cut.
+    pub camera_cut: bool,
+    /// The caller's name for the view.
+    pub view_id: u64,
+    /// The size of the output.
+    pub output_extent: [u32; 2],
+    /// The scene rectangle, in output pixels.
+    pub scene_rect: PixelRect,
+    /// The unjittered projection.
+    pub projection: Mat4,
+    /// A count of shader reloads.
+    pub shader_generation: u64,
+    /// The camera.
+    pub camera: CameraPose,
+    /// How far the camera may have come since the frame before.
+    pub teleport_limits: TeleportLimits,
+}
+
+/// What to do with history in one frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TemporalHistoryDecision {
+    /// Whether it may be used.
+    pub valid: bool,
+    /// Why not; [`TemporalResetReason::None`] if it may.
+    pub reason: TemporalResetReason,
+}
+
+/// Decides for `current`, given the last completed frame, if there was one.
+pub fn evaluate_temporal_history(
+    previous: Option<&TemporalHistoryKey>,
+    current: &TemporalHistoryKey,
+) -> TemporalHistoryDecision {
+    use TemporalResetReason as Reason;
+    let reason = match previous {
+        _ if current.setting.mode() == TemporalMode::Off => Reason::Unsupported,
+        _ if current.camera_cut => Reason::CameraCut,
+        None => Reason::FirstFrame,
+        Some(old) if old.view_id != current.view_id => Reason::ViewChanged,
+        Some(old) if old.output_extent != current.output_extent => Reason::Resize,
+        Some(old) if old.setting.scale() != current.setting.scale() => Reason::ScaleChanged,
+        Some(old) if old.setting.mode() != current.setting.mode() => Reason::ModeChanged,
+        Some(old) if old.scene_rect != current.scene_rect => Reason::ViewportChanged,
+        Some(old) if !same_projection(old.projection, current.projection) => {
+            Reason::ProjectionChanged
+        }
+        Some(old) if old.shader_generation != current.shader_generation => Reason::ShaderReload,
+        Some(old) if !current.teleport_limits.allow(old.camera, current.camera) => {
+            Reason::CameraDiscontinuity
+        }
+        Some(_) => Reason::None,
+    };
+    TemporalHistoryDecision { valid: reason == Reason::None, reason }
+}
+
+fn same_projection(a: Mat4, b: Mat4) -> bool {
+    std::iter::zip(a.to_cols_array(), b.to_cols_array())
+        .all(|(a, b)| (a - b).abs() <= PROJECTION_TOLERANCE * a.abs().max(b.abs()))
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::camera::rh::proj::vulkan::perspective;
+    use glam::camera::rh::view::look_at_mat4;
+
+    use super::TemporalResetReason::*;
+    use super::*;
+
+    fn pose(eye: Vec3, target: Vec3, up: Vec3) -> CameraPose {
+        let projection = perspective(1.0, 1.5, 0.1, 1000.0);
+        CameraPose::of(projection * look_at_mat4(eye, target, up), projection).unwrap()
+    }
+
+    fn key() -> TemporalHistoryKey {
+        TemporalHistoryKey {
+            setting: TemporalSetting::new(TemporalMode::Taa, 1.0).unwrap(),
+            camera_cut: false,
+            view_id: 0,
+            output_extent: [300, 200],
+            scene_rect: PixelRect::covering([300, 200]),
+            projection: perspective(1.0, 1.5, 0.1, 1000.0),
+            shader_generation: 0,
+            camera: pose(Vec3::ZERO, Vec3::NEG_Z, Vec3::Y),
+            teleport_limits: TeleportLimits::default(),
+        }
+    }
+
+    #[test]
+    fn each_reason_wins_over_all_later_ones() {
+        type Change = fn(&mut Option<TemporalHistoryKey>, &mut TemporalHistoryKey);
+        let changes: [(TemporalResetReason, Change); 12] = [
+            (None, |_, _| ()),
+            (CameraDiscontinuity, |_, new| new.camera.eye.x += 5.1),
+            (ShaderReload, |_, new| new.shader_generation += 1),
+            (ProjectionChanged, |_, new| new.projection = perspective(1.01, 1.5, 0.1, 1000.0)),
+            (ViewportChanged, |_, new| new.scene_rect.width -= 1),
+            (ModeChanged, |old, _| old.as_mut().unwrap().setting = TemporalSetting::OFF),
+            (ScaleChanged, |_, new| {
+                new.setting = TemporalSetting::new(TemporalMode::Upscale, 0.5).unwrap()
+            }),
+            (Resize, |_, new| new.output_extent[1] += 1),
+            (ViewChanged, |_, new| new.view_id = 7),
+            (FirstFrame, |old, _| *old = Option::None),
+            (CameraCut, |_, new| new.camera_cut = true),
+            (Unsupported, |_, new| new.setting = TemporalSetting::OFF),
+        ];
+        let (mut previous, mut current) = (Some(key()), key());
+        for (reason, change) in changes {
+            change(&mut previous, &mut current);
+            let decision = evaluate_temporal_history(previous.as_ref(), &current);
+            assert_eq!(decision, TemporalHistoryDecision { valid: reason == None, reason });
+        }
+    }
+
+    #[test]
+    fn the_frame_after_a_cut_continues_it() {
+        let cut = TemporalHistoryKey { camera_cut: true, ..key() };
+        assert!(evaluate_temporal_history(Some(&cut), &key()).valid);
+    }
+
+    #[test]
+    fn a_teleport_is_a_large_move_turn_or_roll() {
+        let valid = |camera, teleport_limits| {
+            let current = TemporalHistoryKey { camera, teleport_limits, ..key() };
+            evaluate_temporal_history(Some(&key()), &current).valid
+        };
+        let turned = |x| pose(Vec3::ZERO, Vec3::new(x, 0.0, -1.0), Vec3::Y);
+        let moved = |x| pose(Vec3::X * x, Vec3::new(x, 0.0, -1.0), Vec3::Y);
+        let rolled = pose(Vec3::ZERO, Vec3::NEG_Z, Vec3::X);
+        let usual = TeleportLimits::default();
+        assert!(valid(turned(0.9), usual) && valid(moved(4.9), usual));
+        for camera in [turned(1.1), moved(5.1), rolled] {
+            assert!(!valid(camera, usual));
+            assert!(valid(camera, TeleportLimits { distance: 6.0, degrees: 91.0 }));
+        }
+    }
+
+    #[test]
+    fn singular_matrices_have_no_pose() {
+        assert_eq!(CameraPose::of(Mat4::ZERO, Mat4::IDENTITY), Option::None);
+        assert_eq!(CameraPose::of(Mat4::IDENTITY, Mat4::ZERO), Option::None);
+        assert_eq!(CameraPose::of(Mat4::NAN, Mat4::IDENTITY), Option::None);
+    }
+}

@@ -1,0 +1,92 @@
+// This frame's colour around one output pixel, from the 3x3 nearest jittered samples.
+
+@group(0) @binding(1) var sceneColor: texture_2d<f32>;
+
+// The deviation, in output pixels, of the Gaussian that weighs samples into history.
+const SAMPLE_SIGMA: f32 = 0.3;
+// The deviations, in internal pixels, of the filter for a pixel with no history.
+const ACROSS_EDGE_SIGMA: f32 = 0.42;
+const ALONG_EDGE_SIGMA: f32 = 1.0;
+// The luma gradient, summed by the Sobel operator, at which an edge counts half.
+const EDGE_GRADIENT: f32 = 0.2;
+const TAU: f32 = 6.2831853;
+
+// An output pixel's place among the internal ones.
+struct Footprint {
+    // The texel with the nearest sample, from the corner of the internal rectangle.
+    texel: vec2i,
+    // From the pixel's centre to that sample, in internal pixels.
+    offset: vec2f,
+    // Output pixels for each internal one.
+    magnification: vec2f,
+}
+
+struct Samples {
+    // The weighted sum of the colours, and the sum of the weights, which is 1 on average.
+    sum: vec4f,
+    least: vec3f,
+    greatest: vec3f,
+    mean: vec3f,
+    deviation: vec3f,
+    lumaGradient: vec2f,
+}
+
+// `position` is in output pixels, from the corner of the output rectangle.
+fn footprintAt(position: vec2f) -> Footprint {
+    let magnification = vec2f(settings.outputRect.zw) / vec2f(settings.internalRect.zw);
+    let jittered = position / magnification + settings.jitter;
+    let texel = floor(jittered);
+    return Footprint(vec2i(texel), texel + 0.5 - jittered, magnification);
+}
+
+// Where a texel of the internal rectangle is in the images. None lies outside the rectangle.
+fn internalTexel(texel: vec2i) -> vec2i {
+    let rect = vec4i(settings.internalRect);
+    return rect.xy + clamp(texel, vec2i(0), rect.zw - 1);
+}
+
+fn neighbor(index: i32) -> vec2i {
+    return vec2i(index % 3 - 1, index / 3 - 1);
+}
+
+// A sample that is not finite counts as black.
+fn colorAt(texel: vec2i) -> vec3f {
+    let color = textureLoad(sceneColor, internalTexel(texel), 0).rgb;
+    return toWorking(select(vec3f(0.0), color, allFinite(vec4f(color, 0.0))));
+}
+
+fn gatherSamples(footprint: Footprint) -> Samples {
+    let zero = vec3f(0.0);
+    var samples = Samples(vec4f(0.0), vec3f(1.0), vec3f(-1.0), zero, zero, vec2f(0.0));
+    var squares = zero;
+    for (var index = 0; index < 9; index++) {
+        let color = colorAt(footprint.texel + neighbor(index));
+        let step = vec2f(neighbor(index));
+        let away = (footprint.offset + step) * footprint.magnification / SAMPLE_SIGMA;
+        samples.sum += vec4f(color, 1.0) * exp(-0.5 * dot(away, away));
+        samples.least = min(samples.least, color);
+        samples.greatest = max(samples.greatest, color);
+        samples.mean += color / 9.0;
+        squares += color * color / 9.0;
+        samples.lumaGradient += color.x * step * (2.0 - abs(step.yx));
+    }
+    let area = footprint.magnification.x * footprint.magnification.y;
+    samples.sum *= area / (TAU * SAMPLE_SIGMA * SAMPLE_SIGMA);
+    samples.deviation = sqrt(max(squares - samples.mean * samples.mean, zero));
+    return samples;
+}
+
+// The pixel from this frame alone, smoothed along any edge and hardly at all across it.
+fn spatialEstimate(footprint: Footprint, lumaGradient: vec2f) -> vec3f {
+    let steepness = dot(lumaGradient, lumaGradient) + EDGE_GRADIENT * EDGE_GRADIENT;
+    let edge = vec2f(-lumaGradient.y, lumaGradient.x) * inverseSqrt(steepness);
+    let ratio = ACROSS_EDGE_SIGMA / ALONG_EDGE_SIGMA;
+    var sum = vec4f(0.0);
+    for (var index = 0; index < 9; index++) {
+        let away = (footprint.offset + vec2f(neighbor(index))) / ACROSS_EDGE_SIGMA;
+        let along = dot(away, edge);
+        let weight = exp(-0.5 * (dot(away, away) - (1.0 - ratio * ratio) * along * along));
+        sum += vec4f(colorAt(footprint.texel + neighbor(index)), 1.0) * weight;
+    }
+    return sum.rgb / sum.a;
+}

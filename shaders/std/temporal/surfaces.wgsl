@@ -1,0 +1,82 @@
+// This frame's depth and motion around one output pixel.
+
+@group(0) @binding(2) var sceneDepth: texture_2d<f32>;
+@group(0) @binding(3) var sceneVelocity: texture_2d<f32>;
+
+// Slower motion, in output pixels a frame, is rounding: the pixel maps to itself.
+const STILL_SPEED: f32 = 0.004;
+// A sample is on something thin if it is this share nearer than both neighbours on one axis.
+const THIN_DEPTH_STEP: f32 = 0.005;
+// The most frames for which a thin thing is remembered while the samples miss it.
+const MAX_HOLD: f32 = 12.0;
+// The output pixels that it may slide over its background in that time.
+const MAX_HOLD_DRIFT: f32 = 0.75;
+
+struct Surfaces {
+    // Linear depths: of the pixel's own sample, and the range of the 3x3.
+    depth: f32,
+    nearest: f32,
+    farthest: f32,
+    // The nearest surface's motion, in output pixels, without jitter.
+    motion: vec2f,
+    // Its linear depth in the previous frame.
+    previousDepth: f32,
+    // From 0, where history is of no use, to 1.
+    trust: f32,
+    // Whether the nearest surface is at most one sample wide, and if so, for how many frames
+    // history should keep it.
+    thin: bool,
+    hold: u32,
+}
+
+fn depthAt(texel: vec2i) -> f32 {
+    let device = textureLoad(sceneDepth, internalTexel(texel), 0).r;
+    let fraction = settings.linearDepth.xz * device + settings.linearDepth.yw;
+    let depth = fraction.x / fraction.y;
+    let usable = allFinite(vec4f(depth)) && depth > 0.0;
+    return select(MAX_LINEAR_DEPTH, min(depth, MAX_LINEAR_DEPTH), usable);
+}
+
+// The velocity with its xy in output pixels and without jitter; zero if it is not finite.
+fn velocityAt(texel: vec2i) -> vec4f {
+    let velocity = textureLoad(sceneVelocity, internalTexel(texel), 0);
+    let motion = (velocity.xy - settings.jitterVelocity) * vec2f(settings.outputRect.zw);
+    return select(vec4f(0.0), vec4f(motion, velocity.z, saturate(velocity.w)), allFinite(velocity));
+}
+
+fn standsOut(texel: vec2i, axis: vec2i, depth: f32) -> bool {
+    return min(depthAt(texel - axis), depthAt(texel + axis)) > depth * (1.0 + THIN_DEPTH_STEP);
+}
+
+fn gatherSurfaces(center: vec2i) -> Surfaces {
+    var surfaces: Surfaces;
+    surfaces.depth = depthAt(center);
+    surfaces.nearest = surfaces.depth;
+    surfaces.farthest = surfaces.depth;
+    var front = center;
+    var back = center;
+    for (var index = 0; index < 9; index++) {
+        let texel = center + neighbor(index);
+        let depth = depthAt(texel);
+        front = select(front, texel, depth < surfaces.nearest);
+        back = select(back, texel, depth > surfaces.farthest);
+        surfaces.nearest = min(surfaces.nearest, depth);
+        surfaces.farthest = max(surfaces.farthest, depth);
+    }
+
+    let velocity = velocityAt(front);
+    surfaces.motion = select(velocity.xy, vec2f(0.0), length(velocity.xy) < STILL_SPEED);
+    surfaces.previousDepth = velocity.z;
+    surfaces.trust = min(velocity.w, velocityAt(center).w);
+
+    surfaces.thin = false;
+    surfaces.hold = 0u;
+    if surfaces.farthest > surfaces.nearest * (1.0 + THIN_DEPTH_STEP) {
+        surfaces.thin = standsOut(front, vec2i(1, 0), surfaces.nearest)
+            || standsOut(front, vec2i(0, 1), surfaces.nearest);
+        // While it is missed, only the background's motion is known, so the two must agree.
+        let slide = max(distance(velocity.xy, velocityAt(back).xy), MAX_HOLD_DRIFT / MAX_HOLD);
+        surfaces.hold = u32(MAX_HOLD_DRIFT / slide * surfaces.trust);
+    }
+    return surfaces;
+}
