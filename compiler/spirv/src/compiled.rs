@@ -36,8 +36,10 @@ pub struct Compiled {
     pub module: Arc<Module>,
     /// Every resource variable of the file, used by this entry point or not.
     pub declared: Vec<Declared>,
-    /// The names of the file's overrides or specialization constants.
+    /// The names of the file's overrides or specialization constants, then their ids in decimal.
     pub constants: Vec<String>,
+    /// The members of every push block of the file, used by this entry point or not.
+    pub push_members: Vec<String>,
     /// Where its parts stand in the source.
     pub places: Places,
 }
@@ -87,4 +89,21 @@ pub struct ShaderError {
     pub labels: Vec<(Location, String)>,
     /// What to do about it. Never empty.
     pub help: String,
+}
+
+impl ShaderError {
+    pub(crate) fn new(message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self { message: message.into(), labels: Vec::new(), help: help.into() }
+    }
+
+    pub(crate) fn unreadable(file: &FileName, error: &std::io::Error) -> Self {
+        let message = format!("cannot read `{}`: {error}", file.path().display());
+        Self::new(message, "check the path; source files are UTF-8 text")
+    }
+
+    /// Adds a label, if there is a place for it.
+    pub(crate) fn at(mut self, place: Option<Location>, remark: &str) -> Self {
+        self.labels.extend(place.map(|place| (place, remark.to_owned())));
+        self
+    }
 }

@@ -26,6 +26,11 @@ impl FileName {
             Self::Std(name) => Path::new(name),
         }
     }
+
+    /// The name without its folder.
+    pub(crate) fn short(&self) -> String {
+        self.path().file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
 }
 
 /// A text file, without its byte-order mark.

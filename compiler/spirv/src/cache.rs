@@ -1,0 +1,67 @@
+//! Remembers what a source file compiled to under each set of defines that matters to it.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use crate::{Constant, SourceFile, text};
+
+/// Preprocessor definitions, by name.
+pub type Defines = BTreeMap<String, Constant>;
+
+/// A compilation can't depend on a define that none of the files which it read mentions. So a
+/// result is good for all defines that agree on the names in those files.
+pub struct DefineCache<T> {
+    groups: Vec<Group<T>>,
+}
+
+/// The compilations that read the same files.
+struct Group<T> {
+    /// `None` if they aren't known, so that every define matters.
+    sources: Option<Vec<Arc<SourceFile>>>,
+    mentions: HashMap<String, bool>,
+    results: HashMap<Defines, T>,
+}
+
+impl<T> Default for DefineCache<T> {
+    fn default() -> Self {
+        Self { groups: Vec::new() }
+    }
+}
+
+impl<T: Clone> DefineCache<T> {
+    /// The known result, or that of `compile`, which also gives the files that it read.
+    pub fn get(
+        &mut self,
+        defines: &Defines,
+        compile: impl FnOnce() -> (T, Option<Vec<Arc<SourceFile>>>),
+    ) -> T {
+        for group in &mut self.groups {
+            let key = group.key(defines);
+            if let Some(result) = group.results.get(&key) {
+                return result.clone();
+            }
+        }
+        let (result, sources) = compile();
+        let index = self.groups.iter().position(|group| group.sources == sources);
+        let index = index.unwrap_or_else(|| {
+            self.groups.push(Group { sources, mentions: HashMap::new(), results: HashMap::new() });
+            self.groups.len() - 1
+        });
+        let key = self.groups[index].key(defines);
+        self.groups[index].results.insert(key, result.clone());
+        result
+    }
+}
+
+impl<T> Group<T> {
+    fn key(&mut self, defines: &Defines) -> Defines {
+        let mut key = defines.clone();
+        if let Some(sources) = &self.sources {
+            key.retain(|name, _| {
+                let search = || sources.iter().any(|source| text::has_word(&source.text, name));
+                *self.mentions.entry(name.clone()).or_insert_with(search)
+            });
+        }
+        key
+    }
+}

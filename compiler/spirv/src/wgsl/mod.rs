@@ -1,0 +1,180 @@
+//! WGSL, through naga.
+
+mod condition;
+mod emit;
+mod guard;
+mod places;
+mod preprocess;
+mod repair;
+
+use std::error::Error;
+use std::sync::Arc;
+
+use naga::valid::{ModuleInfo, ValidationError, ValidationFlags, Validator};
+use naga::{ScalarKind, Span, WithSpan};
+use rgraph_plan::ShaderStage;
+
+use crate::constant::{ConstantType, Settable, Values};
+use crate::{Compiled, Declared, FileName, Location, ShaderError, spirv};
+pub use preprocess::{Expanded, expand};
+
+/// The text of a shader, in which naga's spans count.
+struct Source {
+    name: FileName,
+    expanded: Arc<Expanded>,
+    outline: guard::Outline,
+}
+
+/// A parsed and validated shader, from which entry points are compiled.
+pub struct Program {
+    source: Source,
+    module: naga::Module,
+    info: ModuleInfo,
+    /// Its overrides.
+    pub constants: Vec<Settable>,
+}
+
+impl Program {
+    pub fn parse(name: &FileName, expanded: Arc<Expanded>) -> Result<Self, ShaderError> {
+        let outline = guard::scan(&expanded.code).map_err(|(limit, range)| {
+            let message = format!("`{}` is past the limit of {limit}", name.short());
+            ShaderError::new(message, "split it into smaller parts")
+                .at(expanded.locate(range), "here")
+        })?;
+        let source = Source { name: name.clone(), expanded, outline };
+        guard::run(name, move || {
+            let module = naga::front::wgsl::parse_str(&source.expanded.code)
+                .map_err(|error| source.unparsable(&error))?;
+            let capabilities = naga::back::spv::supported_capabilities();
+            let info = Validator::new(ValidationFlags::all(), capabilities)
+                .validate(&module)
+                .map_err(|error| source.invalid(&error))?;
+            let constants = module.overrides.iter().map(|(_, constant)| Settable {
+                name: constant.name.clone().unwrap_or_default(),
+                id: constant.id.map(u32::from),
+                ty: constant_type(module.types[constant.ty].inner.scalar()),
+            });
+            Ok(Self { source, constants: constants.collect(), module, info })
+        })
+    }
+
+    pub fn entries(&self) -> Vec<(String, ShaderStage)> {
+        let entries = self.module.entry_points.iter();
+        entries.map(|entry| (entry.name.clone(), stage(entry.stage))).collect()
+    }
+
+    /// The name of this function in the source.
+    pub fn entry_place(&self, name: &str) -> Option<Location> {
+        self.source.named(name)
+    }
+
+    fn push_members(&self) -> Vec<String> {
+        let variables = self.module.global_variables.iter().map(|(_, variable)| variable);
+        let names = (variables.filter(|variable| variable.space == naga::AddressSpace::Immediate))
+            .flat_map(|push| match &self.module.types[push.ty].inner {
+                naga::TypeInner::Struct { members, .. } => {
+                    members.iter().map(|member| &member.name).collect()
+                }
+                _ => vec![&push.name],
+            });
+        names.flatten().cloned().collect()
+    }
+
+    /// Compiles one of [`Program::entries`].
+    pub fn compile(self: Arc<Self>, index: usize, values: Values) -> Result<Compiled, ShaderError> {
+        guard::run(&self.source.name.clone(), move || {
+            let name = &self.source.name;
+            let program = spirv::Program::new(emit::emit(&self, index, &values)?);
+            let module = program.compile(name, 0, &Values::new()).map_err(|f| f.of(name))?.module;
+            let declared = self.module.global_variables.iter().filter_map(|(_, variable)| {
+                let naga::ResourceBinding { group: set, binding } = variable.binding?;
+                Some(Declared { names: variable.name.iter().cloned().collect(), set, binding })
+            });
+            Ok(Compiled {
+                declared: declared.collect(),
+                constants: Settable::names(&self.constants),
+                push_members: self.push_members(),
+                places: places::places(&self, index, &module.entry),
+                module,
+            })
+        })
+    }
+}
+
+impl Source {
+    fn locate(&self, span: Span) -> Option<Location> {
+        self.expanded.locate(span.to_range()?)
+    }
+
+    /// The name of a function or a struct, where it is declared.
+    fn named(&self, name: &str) -> Option<Location> {
+        let start = *self.outline.get(name)?;
+        self.expanded.locate(start..start + name.len())
+    }
+
+    fn error(&self, cause: &str, labels: Vec<(Location, String)>, help: String) -> ShaderError {
+        let file = labels.first().map_or(&self.name, |(at, _)| &at.file.name).short();
+        let cause = cause.split_whitespace().collect::<Vec<_>>().join(" ");
+        let help = if help.is_empty() { "correct the WGSL".to_owned() } else { help };
+        ShaderError { message: format!("`{file}` does not compile: {cause}"), labels, help }
+    }
+
+    fn unparsable(&self, error: &naga::front::wgsl::ParseError) -> ShaderError {
+        let mut help: Vec<String> = error.notes().map(str::to_owned).collect();
+        let mut labels = Vec::new();
+        for (span, text) in error.labels() {
+            let text = if text.is_empty() { "here" } else { text };
+            match (self.locate(span), span.to_range()) {
+                (Some(at), _) => labels.push((at, text.to_owned())),
+                (None, Some(range)) if error.message().starts_with("redefinition") => {
+                    let name = self.expanded.code.get(range).unwrap_or_default();
+                    help.push(format!(
+                        "the pass defines `{name}`; put a default between `#ifndef {name}` and `#endif`"
+                    ));
+                }
+                // An unfinished item runs on into the defines' constants.
+                (None, _) => labels.extend(self.expanded.end().map(|at| (at, text.to_owned()))),
+            }
+        }
+        self.error(error.message(), labels, help.join("; "))
+    }
+
+    fn invalid(&self, error: &WithSpan<ValidationError>) -> ShaderError {
+        let mut causes = causes(error.as_inner());
+        // The outer causes only say which function or variable it is in, and so do the outer spans.
+        let cause = causes.split_off(causes.len().saturating_sub(2)).join(": ");
+        let at = error.spans().filter_map(|(span, _)| self.locate(*span)).last();
+        let at = at.or_else(|| match error.as_inner() {
+            ValidationError::EntryPoint { name, .. } => self.named(name),
+            _ => None,
+        });
+        self.error(&cause, at.map(|at| (at, "here".into())).into_iter().collect(), String::new())
+    }
+}
+
+/// An error and what caused it, outermost first.
+fn causes(error: &dyn Error) -> Vec<String> {
+    std::iter::successors(Some(error), |&error| error.source()).map(ToString::to_string).collect()
+}
+
+fn constant_type(scalar: Option<naga::Scalar>) -> ConstantType {
+    let number = scalar.filter(|scalar| scalar.kind != ScalarKind::Bool).and_then(|scalar| {
+        let (float, signed) = (scalar.kind == ScalarKind::Float, scalar.kind == ScalarKind::Sint);
+        spirv::scalar(float, signed, u32::from(scalar.width) * 8)
+    });
+    number.map_or(ConstantType::Bool, ConstantType::Number)
+}
+
+fn stage(stage: naga::ShaderStage) -> ShaderStage {
+    match stage {
+        naga::ShaderStage::Vertex => ShaderStage::Vertex,
+        naga::ShaderStage::Task => ShaderStage::Task,
+        naga::ShaderStage::Mesh => ShaderStage::Mesh,
+        naga::ShaderStage::Fragment => ShaderStage::Fragment,
+        naga::ShaderStage::Compute => ShaderStage::Compute,
+        naga::ShaderStage::RayGeneration => ShaderStage::RayGeneration,
+        naga::ShaderStage::Miss => ShaderStage::Miss,
+        naga::ShaderStage::AnyHit => ShaderStage::AnyHit,
+        naga::ShaderStage::ClosestHit => ShaderStage::ClosestHit,
+    }
+}

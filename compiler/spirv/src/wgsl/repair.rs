@@ -1,0 +1,160 @@
+//! Makes naga's SPIR-V valid for Vulkan.
+//!
+//! naga gives every struct and array an explicit layout, which workgroup memory must not have.
+//! Those types may be in buffers too, so workgroup pointers get twins without a layout, and whole
+//! values are converted as they are loaded and stored. naga also leaves out the capabilities that
+//! arrays of descriptors need.
+
+use std::collections::BTreeSet;
+
+use rspirv::spirv::{Capability, Op, StorageClass};
+use rustc_hash::FxHashMap;
+
+use crate::spirv::{
+    BOUND_WORD, Binary, Fault, HEADER_WORDS, Id, Instruction, emit, pointer_class, string_words,
+    type_parts,
+};
+
+const DESCRIPTOR_INDEXING: &str = "SPV_EXT_descriptor_indexing";
+
+pub fn repair(binary: Binary) -> Result<Binary, Fault> {
+    let capabilities = missing_capabilities(&binary);
+    if capabilities.is_empty() && !binary.globals().any(|ty| needs_twin(&binary, ty)) {
+        return Ok(binary);
+    }
+    let mut words = binary.words[..HEADER_WORDS].to_vec();
+    for &capability in &capabilities {
+        emit(&mut words, Op::Capability, &[capability as u32]);
+    }
+    let mut needs_extension = capabilities.contains(&Capability::RuntimeDescriptorArray)
+        && !binary.extensions.iter().any(|extension| extension == DESCRIPTOR_INDEXING);
+    let mut twins = Twins { binary: &binary, words, twins: FxHashMap::default() };
+    for instruction in binary.instructions(HEADER_WORDS..binary.words.len()) {
+        if instruction.op != Op::Capability && std::mem::take(&mut needs_extension) {
+            emit(&mut twins.words, Op::Extension, &string_words(DESCRIPTOR_INDEXING));
+        }
+        twins.copy(instruction);
+    }
+    Binary::from_words(twins.words)
+}
+
+fn is_aggregate(op: Op) -> bool {
+    matches!(op, Op::TypeStruct | Op::TypeArray)
+}
+
+fn needs_twin(binary: &Binary, ty: Instruction) -> bool {
+    pointer_class(ty) == Some(StorageClass::Workgroup) && is_aggregate(binary.op(ty.word(2)))
+}
+
+struct Twins<'a> {
+    binary: &'a Binary,
+    words: Vec<u32>,
+    /// By type, its twin and the twin's zero value.
+    twins: FxHashMap<Id, [Id; 2]>,
+}
+
+impl Twins<'_> {
+    fn fresh_id(&mut self) -> Id {
+        self.words[BOUND_WORD] += 1;
+        self.words[BOUND_WORD] - 1
+    }
+
+    fn declare(&mut self, id: Id) -> Id {
+        let Some(ty) = self.binary.definition(id).filter(|ty| is_aggregate(ty.op)) else {
+            return id;
+        };
+        if let Some(&[twin, _]) = self.twins.get(&id) {
+            return twin;
+        }
+        let mut operands = ty.operands.to_vec();
+        for (operand, &part) in operands[1..].iter_mut().zip(type_parts(ty)) {
+            *operand = self.declare(part);
+        }
+        let [twin, zero] = [self.fresh_id(), self.fresh_id()];
+        operands[0] = twin;
+        emit(&mut self.words, ty.op, &operands);
+        emit(&mut self.words, Op::ConstantNull, &[twin, zero]);
+        self.twins.insert(id, [twin, zero]);
+        twin
+    }
+
+    /// The twin that this pointer now points at, and its zero value.
+    fn behind(&self, pointer: Id) -> Option<[Id; 2]> {
+        let ty = self.binary.definition(self.binary.type_of(pointer)?)?;
+        self.twins.get(&ty.word(2)).copied().filter(|_| needs_twin(self.binary, ty))
+    }
+
+    fn copy(&mut self, instruction: Instruction) {
+        let [first, second, third] = [0, 1, 2].map(|index| instruction.word(index));
+        let changed = |words: &mut Vec<u32>, head: [u32; 2]| {
+            emit(words, instruction.op, &[&head, instruction.rest(2)].concat());
+        };
+        if needs_twin(self.binary, instruction) {
+            let twin = self.declare(third);
+            emit(&mut self.words, Op::TypePointer, &[first, second, twin]);
+        } else if instruction.op == Op::Load
+            && let Some([twin, _]) = self.behind(third)
+        {
+            let loaded = self.fresh_id();
+            changed(&mut self.words, [twin, loaded]);
+            emit(&mut self.words, Op::CopyLogical, &[first, second, loaded]);
+        } else if instruction.op == Op::Store
+            && let Some([twin, mut stored]) = self.behind(first)
+        {
+            if self.binary.op(second) != Op::ConstantNull {
+                stored = self.fresh_id();
+                emit(&mut self.words, Op::CopyLogical, &[twin, stored, second]);
+            }
+            changed(&mut self.words, [first, stored]);
+        } else {
+            self.words.extend_from_slice(&self.binary.words[instruction.range()]);
+        }
+    }
+}
+
+fn missing_capabilities(binary: &Binary) -> BTreeSet<Capability> {
+    use Capability as C;
+    let mut needed = BTreeSet::new();
+    // For each array of descriptors, what a dynamic index needs, and a non-uniform one.
+    let mut arrays = FxHashMap::default();
+    for variable in binary.variables() {
+        let Some(array) = binary.definition(variable.pointee) else { continue };
+        let is_storage_image = (binary.definition(array.word(1)))
+            .is_some_and(|image| image.op == Op::TypeImage && image.word(6) == 2);
+        let indexing = match variable.class {
+            _ if !matches!(array.op, Op::TypeArray | Op::TypeRuntimeArray) => continue,
+            Some(StorageClass::Uniform) => {
+                [C::UniformBufferArrayDynamicIndexing, C::UniformBufferArrayNonUniformIndexing]
+            }
+            Some(StorageClass::StorageBuffer) => {
+                [C::StorageBufferArrayDynamicIndexing, C::StorageBufferArrayNonUniformIndexing]
+            }
+            Some(StorageClass::UniformConstant) if is_storage_image => {
+                [C::StorageImageArrayDynamicIndexing, C::StorageImageArrayNonUniformIndexing]
+            }
+            Some(StorageClass::UniformConstant) => {
+                [C::SampledImageArrayDynamicIndexing, C::SampledImageArrayNonUniformIndexing]
+            }
+            _ => continue,
+        };
+        arrays.insert(variable.id, indexing);
+        if array.op == Op::TypeRuntimeArray {
+            needed.insert(C::RuntimeDescriptorArray);
+        }
+    }
+    if !arrays.is_empty() {
+        let all = binary.instructions(HEADER_WORDS..binary.words.len());
+        for chain in all.filter(|chain| chain.op == Op::AccessChain) {
+            if let Some(&[dynamic, non_uniform]) = arrays.get(&chain.word(2))
+                && !binary.op(chain.word(3)).is_constant()
+            {
+                needed.insert(dynamic);
+                if binary.capabilities.contains(&(C::ShaderNonUniform as u32)) {
+                    needed.insert(non_uniform);
+                }
+            }
+        }
+    }
+    needed.retain(|&capability| !binary.capabilities.contains(&(capability as u32)));
+    needed
+}
