@@ -3,7 +3,7 @@
 //! naga gives every struct and array an explicit layout, which workgroup memory must not have.
 //! Those types may be in buffers too, so workgroup pointers get twins without a layout, and whole
 //! values are converted as they are loaded and stored. naga also leaves out the capabilities that
-//! arrays of descriptors need.
+//! arrays of descriptors need, and clamps unsigned texel coordinates with a vector of signed ones.
 
 use std::collections::BTreeSet;
 
@@ -19,7 +19,8 @@ const DESCRIPTOR_INDEXING: &str = "SPV_EXT_descriptor_indexing";
 
 pub fn repair(binary: Binary) -> Result<Binary, Fault> {
     let capabilities = missing_capabilities(&binary);
-    if capabilities.is_empty() && !binary.globals().any(|ty| needs_twin(&binary, ty)) {
+    let is_wrong = |global| needs_twin(&binary, global) || mistyped_splat(&binary, global).is_some();
+    if capabilities.is_empty() && !binary.globals().any(is_wrong) {
         return Ok(binary);
     }
     let mut words = binary.words[..HEADER_WORDS].to_vec();
@@ -28,14 +29,14 @@ pub fn repair(binary: Binary) -> Result<Binary, Fault> {
     }
     let mut needs_extension = capabilities.contains(&Capability::RuntimeDescriptorArray)
         && !binary.extensions.iter().any(|extension| extension == DESCRIPTOR_INDEXING);
-    let mut twins = Twins { binary: &binary, words, twins: FxHashMap::default() };
+    let mut rewriter = Rewriter { binary: &binary, words, twins: FxHashMap::default() };
     for instruction in binary.instructions(HEADER_WORDS..binary.words.len()) {
         if instruction.op != Op::Capability && std::mem::take(&mut needs_extension) {
-            emit(&mut twins.words, Op::Extension, &string_words(DESCRIPTOR_INDEXING));
+            emit(&mut rewriter.words, Op::Extension, &string_words(DESCRIPTOR_INDEXING));
         }
-        twins.copy(instruction);
+        rewriter.copy(instruction);
     }
-    Binary::from_words(twins.words)
+    Binary::from_words(rewriter.words)
 }
 
 fn is_aggregate(op: Op) -> bool {
@@ -46,14 +47,25 @@ fn needs_twin(binary: &Binary, ty: Instruction) -> bool {
     pointer_class(ty) == Some(StorageClass::Workgroup) && is_aggregate(binary.op(ty.word(2)))
 }
 
-struct Twins<'a> {
+/// For a constant vector whose parts have another type than its components: that type, and the
+/// value of the parts.
+fn mistyped_splat(binary: &Binary, constant: Instruction) -> Option<(Id, u32)> {
+    if constant.op != Op::ConstantComposite {
+        return None;
+    }
+    let vector = binary.definition(constant.word(0)).filter(|ty| ty.op == Op::TypeVector)?;
+    let part = binary.definition(constant.word(2))?;
+    (part.word(0) != vector.word(1)).then(|| (vector.word(1), part.word(2)))
+}
+
+struct Rewriter<'a> {
     binary: &'a Binary,
     words: Vec<u32>,
     /// By type, its twin and the twin's zero value.
     twins: FxHashMap<Id, [Id; 2]>,
 }
 
-impl Twins<'_> {
+impl Rewriter<'_> {
     fn fresh_id(&mut self) -> Id {
         self.words[BOUND_WORD] += 1;
         self.words[BOUND_WORD] - 1
@@ -92,6 +104,11 @@ impl Twins<'_> {
         if needs_twin(self.binary, instruction) {
             let twin = self.declare(third);
             emit(&mut self.words, Op::TypePointer, &[first, second, twin]);
+        } else if let Some((ty, value)) = mistyped_splat(self.binary, instruction) {
+            let part = self.fresh_id();
+            emit(&mut self.words, Op::Constant, &[ty, part, value]);
+            let parts = vec![part; instruction.rest(2).len()];
+            emit(&mut self.words, instruction.op, &[&[first, second], &parts[..]].concat());
         } else if instruction.op == Op::Load
             && let Some([twin, _]) = self.behind(third)
         {
