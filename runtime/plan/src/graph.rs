@@ -49,6 +49,7 @@ pub struct Graph {
     /// Passes. A name repeats where variants differ in that pass.
     pub passes: Vec<Pass>,
     /// One plan for each combination of options and mip counts.
+    #[serde(with = "crate::bundle::variants")]
     pub variants: Vec<Variant>,
 }
 

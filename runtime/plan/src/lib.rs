@@ -6,26 +6,46 @@
 
 #![forbid(unsafe_code)]
 
+mod address;
+mod bundle;
+mod config;
+mod describe;
 mod expr;
+mod fingerprint;
 mod format;
 mod graph;
 mod number;
 mod pass;
 mod pipeline;
+mod place;
 mod record;
+mod requirements;
 mod resource;
+mod runs;
 mod shader;
+mod sizes;
 mod sync;
+mod validate;
 mod variant;
+mod verify;
+mod walk;
 
+pub use bundle::*;
+pub use config::*;
 pub use expr::*;
+pub use fingerprint::*;
 pub use format::*;
 pub use graph::*;
 pub use number::*;
 pub use pass::*;
 pub use pipeline::*;
+pub use place::*;
 pub use record::*;
+pub use requirements::*;
 pub use resource::*;
 pub use shader::*;
+pub use sizes::*;
 pub use sync::*;
+pub use validate::*;
 pub use variant::*;
+pub use verify::*;

@@ -11,6 +11,8 @@ use serde::{Deserialize, Serialize};
 
 /// Numerators and denominators stay below this, so that rounding cannot overflow.
 const EXACT_LIMIT: u128 = 1 << 120;
+/// No longer decimal is read exactly.
+const MAX_EXACT_CHARS: usize = 128;
 
 /// A rational number, exact for as long as it fits in 120 bits.
 ///
@@ -107,10 +109,20 @@ impl Number {
         if !fraction.bytes().all(|byte| byte.is_ascii_digit()) {
             return None;
         }
-        let digits = Self::exact(Ratio::new_raw(format!("{whole}{fraction}").parse().ok()?, 1))?;
+        let mut buffer = [0; MAX_EXACT_CHARS];
+        let digits = spell(&mut buffer, format_args!("{whole}{fraction}"))?.parse().ok()?;
+        let digits = Self::exact(Ratio::new_raw(digits, 1))?;
         let scale = 10_i128.checked_pow(u32::try_from(fraction.len()).ok()?)?;
         Some(digits / Self::integer(scale)).filter(|number| number.is_exact())
     }
+}
+
+/// Formats into `buffer`, if it fits. Params are set each frame, which must not allocate.
+fn spell<'a>(buffer: &'a mut [u8], text: fmt::Arguments<'_>) -> Option<&'a str> {
+    let mut free = &mut *buffer;
+    std::io::Write::write_fmt(&mut free, text).ok()?;
+    let unused = free.len();
+    str::from_utf8(&buffer[..buffer.len() - unused]).ok()
 }
 
 macro_rules! arithmetic {
@@ -203,7 +215,8 @@ macro_rules! from_floats {
         /// Reads the float as its shortest decimal spelling: `0.67` is 67/100.
         impl From<$ty> for Number {
             fn from(value: $ty) -> Self {
-                Self::parse_exact_decimal(&value.to_string())
+                spell(&mut [0; MAX_EXACT_CHARS], format_args!("{value}"))
+                    .and_then(Self::parse_exact_decimal)
                     .unwrap_or(Self(Repr::Inexact(f64::from(value))))
             }
         }

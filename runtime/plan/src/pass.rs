@@ -68,7 +68,7 @@ impl Effect {
 
 /// The commands of a pass.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[allow(missing_docs)]
+#[allow(missing_docs, clippy::large_enum_variant)]
 pub enum Work {
     Compute(Compute),
     Raster(Raster),

@@ -1,5 +1,8 @@
 //! Images, buffers, and parts of them.
 
+// Flags are named as in Vulkan, and `bitflags!` gives no other way to say so.
+#![allow(missing_docs)]
+
 use bitflags::bitflags;
 use serde::{Deserialize, Serialize};
 
@@ -28,7 +31,6 @@ pub struct Resource {
 
 /// Who owns a resource, and how long its contents last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[allow(missing_docs)]
 pub enum Ownership {
     /// The graph's, for one frame, in shared memory.
     Transient,
@@ -48,7 +50,6 @@ pub enum Ownership {
 
 /// What a resource is.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[allow(missing_docs)]
 pub enum ResourceKind {
     Image(Image),
     Buffer(Buffer),
@@ -88,7 +89,6 @@ pub struct Buffer {
 bitflags! {
     /// What is done with a resource, from which its Vulkan usage and create flags follow.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-    #[allow(missing_docs)]
     pub struct Usage: u32 {
         const TRANSFER_SRC = 1;
         const TRANSFER_DST = 1 << 1;
@@ -112,7 +112,6 @@ bitflags! {
 
     /// `VkImageAspectFlags`.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-    #[allow(missing_docs)]
     pub struct Aspects: u8 {
         const COLOR = 1;
         const DEPTH = 2;
@@ -179,7 +178,6 @@ impl Resource {
 
 /// Which copy of a history. Everything else has only the current side.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[allow(missing_docs)]
 pub enum Side {
     Current,
     Previous,
@@ -214,7 +212,6 @@ impl Interval {
 
 /// Part of a resource.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[allow(missing_docs)]
 pub enum Region {
     /// Subresources of an image.
     Image { aspects: Aspects, mips: Interval, layers: Interval },
@@ -224,7 +221,6 @@ pub enum Region {
 
 /// Part of one copy of a resource.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[allow(missing_docs)]
 pub struct Slice {
     pub resource: ResourceId,
     pub side: Side,
@@ -233,7 +229,6 @@ pub struct Slice {
 
 /// `VkImageViewType`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[allow(missing_docs)]
 pub enum ViewType {
     D1,
     D1Array,

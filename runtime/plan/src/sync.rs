@@ -1,5 +1,8 @@
 //! Stages, accesses and layouts. Flag values are those of Vulkan's synchronization2.
 
+// Flags are named as in Vulkan, and `bitflags!` gives no other way to say so.
+#![allow(missing_docs)]
+
 use bitflags::bitflags;
 use serde::{Deserialize, Serialize};
 
@@ -8,7 +11,6 @@ use crate::Aspects;
 bitflags! {
     /// `VkPipelineStageFlags2`.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-    #[allow(missing_docs)]
     pub struct Stages: u64 {
         const DRAW_INDIRECT = 0x2;
         const VERTEX_SHADER = 0x8;
@@ -38,7 +40,6 @@ bitflags! {
 
     /// `VkAccessFlags2`.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-    #[allow(missing_docs)]
     pub struct Access: u64 {
         const INDIRECT_COMMAND_READ = 0x1;
         const INDEX_READ = 0x2;
@@ -78,7 +79,6 @@ impl Access {
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
-#[allow(missing_docs)]
 pub struct Scope {
     pub stages: Stages,
     pub access: Access,
@@ -139,7 +139,6 @@ pub enum Layout {
 /// At the start of a frame, accesses in `scope` may be in flight. If none of them is a write,
 /// every earlier write is also available, and visible to `scope`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[allow(missing_docs)]
 pub struct Boundary {
     pub layout: Layout,
     pub scope: Scope,
@@ -150,7 +149,6 @@ pub struct Boundary {
 /// `from` a state: the host's last use was of that kind, and it needs no barrier of its own
 /// after it. `to` a state: the host may use the resource in that way with no barrier.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[allow(missing_docs)]
 pub enum State {
     Undefined,
     General,

@@ -62,6 +62,10 @@ pub struct Lifetime {
 pub struct Step {
     /// Recorded in one `vkCmdPipelineBarrier2`. They are not ordered among themselves.
     pub barriers: Vec<Barrier>,
+    /// A global memory barrier in the same batch, from the first scope to the second. It carries
+    /// out `after`, for effects that the graph cannot see; no slice relies on it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ordering: Option<[Scope; 2]>,
     /// The pass.
     pub pass: PassId,
     /// Which operation of a transfer pass; 0 in other passes. The parts of a pass are adjacent.
