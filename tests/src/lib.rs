@@ -1,1 +1,3 @@
 //! Tests that cross crates.
+
+pub mod fuzz;

@@ -29,11 +29,11 @@ impl<T> Default for DefineCache<T> {
 }
 
 impl<T: Clone> DefineCache<T> {
-    /// The known result, or that of `compile`, which also gives the files that it read.
+    /// The known result, or that of `compile`, which fills in the files that it read.
     pub fn get(
         &mut self,
         defines: &Defines,
-        compile: impl FnOnce() -> (T, Option<Vec<Arc<SourceFile>>>),
+        compile: impl FnOnce(&mut Option<Vec<Arc<SourceFile>>>) -> T,
     ) -> T {
         for group in &mut self.groups {
             let key = group.key(defines);
@@ -41,7 +41,8 @@ impl<T: Clone> DefineCache<T> {
                 return result.clone();
             }
         }
-        let (result, sources) = compile();
+        let mut sources = None;
+        let result = compile(&mut sources);
         let index = self.groups.iter().position(|group| group.sources == sources);
         let index = index.unwrap_or_else(|| {
             self.groups.push(Group { sources, mentions: HashMap::new(), results: HashMap::new() });

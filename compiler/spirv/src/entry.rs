@@ -1,4 +1,4 @@
-//! Picks the entry point that a request names.
+//! The names of stages, and the choice of the entry point that a request names.
 
 use rgraph_plan::ShaderStage;
 
@@ -9,27 +9,51 @@ const MAX_LISTED: usize = 24;
 /// The least Jaro-Winkler similarity of a name that is offered in place of another.
 const MIN_SIMILARITY: f64 = 0.8;
 
-/// Each stage with its name in messages and on the command line.
-pub const STAGE_NAMES: [(ShaderStage, &str); 14] = [
-    (ShaderStage::Vertex, "vertex"),
-    (ShaderStage::TessellationControl, "tessellation_control"),
-    (ShaderStage::TessellationEvaluation, "tessellation_evaluation"),
-    (ShaderStage::Geometry, "geometry"),
-    (ShaderStage::Task, "task"),
-    (ShaderStage::Mesh, "mesh"),
-    (ShaderStage::Fragment, "fragment"),
-    (ShaderStage::Compute, "compute"),
-    (ShaderStage::RayGeneration, "ray_generation"),
-    (ShaderStage::Intersection, "intersection"),
-    (ShaderStage::AnyHit, "any_hit"),
-    (ShaderStage::ClosestHit, "closest_hit"),
-    (ShaderStage::Miss, "miss"),
-    (ShaderStage::Callable, "callable"),
+/// What a stage is called: here, and by each compiler.
+pub(crate) struct StageNames {
+    pub stage: ShaderStage,
+    pub own: &'static str,
+    pub glsl: &'static str,
+    pub slang: &'static str,
+    pub dxc_profile: &'static str,
+}
+
+const fn row(stage: ShaderStage, [own, glsl, slang, dxc_profile]: [&'static str; 4]) -> StageNames {
+    StageNames { stage, own, glsl, slang, dxc_profile }
+}
+
+pub(crate) static STAGES: [StageNames; 14] = [
+    row(ShaderStage::Vertex, ["vertex", "vert", "vertex", "vs_6_6"]),
+    row(ShaderStage::TessellationControl, ["tessellation_control", "tesc", "hull", "hs_6_6"]),
+    row(
+        ShaderStage::TessellationEvaluation,
+        ["tessellation_evaluation", "tese", "domain", "ds_6_6"],
+    ),
+    row(ShaderStage::Geometry, ["geometry", "geom", "geometry", "gs_6_6"]),
+    row(ShaderStage::Task, ["task", "task", "amplification", "as_6_6"]),
+    row(ShaderStage::Mesh, ["mesh", "mesh", "mesh", "ms_6_6"]),
+    row(ShaderStage::Fragment, ["fragment", "frag", "fragment", "ps_6_6"]),
+    row(ShaderStage::Compute, ["compute", "comp", "compute", "cs_6_6"]),
+    row(ShaderStage::RayGeneration, ["ray_generation", "rgen", "raygeneration", "lib_6_6"]),
+    row(ShaderStage::Intersection, ["intersection", "rint", "intersection", "lib_6_6"]),
+    row(ShaderStage::AnyHit, ["any_hit", "rahit", "anyhit", "lib_6_6"]),
+    row(ShaderStage::ClosestHit, ["closest_hit", "rchit", "closesthit", "lib_6_6"]),
+    row(ShaderStage::Miss, ["miss", "rmiss", "miss", "lib_6_6"]),
+    row(ShaderStage::Callable, ["callable", "rcall", "callable", "lib_6_6"]),
 ];
 
-/// The stage's name in [`STAGE_NAMES`].
+pub(crate) fn names(stage: ShaderStage) -> &'static StageNames {
+    STAGES.iter().find(|names| names.stage == stage).expect("every stage has a row")
+}
+
+/// Every stage, in pipeline order.
+pub fn stages() -> impl Iterator<Item = ShaderStage> {
+    STAGES.iter().map(|names| names.stage)
+}
+
+/// The stage's name in messages and on the command line, such as `closest_hit`.
 pub fn stage_name(stage: ShaderStage) -> &'static str {
-    STAGE_NAMES.iter().find(|(known, _)| *known == stage).map_or("", |(_, name)| name)
+    names(stage).own
 }
 
 /// The index of the entry point that `request` asks for. `place` finds a name in the source.

@@ -4,13 +4,16 @@ mod cache;
 mod compiled;
 mod constant;
 mod entry;
+mod external;
 mod files;
+mod language;
 mod shaders;
 mod spirv;
 mod text;
 mod wgsl;
 
 pub use compiled::*;
-pub use entry::{STAGE_NAMES, stage_name};
+pub use entry::{stage_name, stages};
+pub use external::Tools;
 pub use files::*;
 pub use shaders::*;

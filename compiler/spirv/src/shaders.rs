@@ -7,18 +7,137 @@ use rgraph_plan::ShaderStage;
 
 use crate::cache::{DefineCache, Defines};
 use crate::constant::{Settable, Values};
+use crate::external::{self, Outline, Tools};
+use crate::language::Language;
 use crate::{Compiled, Constant, FileName, Files, Request, ShaderError, entry, spirv, text, wgsl};
 
 type Outcome<T> = Result<T, ShaderError>;
 
+/// A file, with the entry point if its language compiles one at a time.
+type Input = (FileName, Option<(String, ShaderStage)>);
+
 /// What has been compiled so far. It goes with one [`Files`]: when files change, make both anew.
+///
+/// ```
+/// use rgraph_plan::ShaderStage;
+/// use rgraph_spirv::{FileName, Files, Request, Shaders};
+///
+/// let (mut files, file) = (Files::default(), FileName::Disk("idle.wgsl".into()));
+/// files.provide(file.clone(), "@compute @workgroup_size(8, 4) fn main() {}");
+/// let (entry, stage) = ("main".into(), ShaderStage::Compute);
+/// let request = Request { file, entry, stage, defines: vec![], constants: vec![] };
+/// let compiled = Shaders::default().compile(&mut files, &request)?;
+/// assert_eq!(compiled.module.entry.workgroup_size, Some([8, 4, 1]));
+/// # Ok::<(), rgraph_spirv::ShaderError>(())
+/// ```
 #[derive(Default)]
 pub struct Shaders {
+    tools: Tools,
     /// Indices into `units`.
-    loaded: HashMap<FileName, DefineCache<Outcome<usize>>>,
-    /// Defines that differ often select the same text.
+    loaded: HashMap<Input, DefineCache<Outcome<usize>>>,
+    /// Defines that differ often select the same WGSL.
     parsed: HashMap<Arc<wgsl::Expanded>, Outcome<usize>>,
     units: Vec<Unit>,
+}
+
+impl Shaders {
+    /// Runs the compilers of GLSL, HLSL and Slang in another way than from `PATH`.
+    pub fn with_tools(tools: Tools) -> Self {
+        Self { tools, ..Self::default() }
+    }
+
+    /// Compiles and reflects an entry point. Requests that differ only in defines and constants
+    /// which the file doesn't have give the same `Arc`.
+    pub fn compile(&mut self, files: &mut Files, request: &Request) -> Outcome<Arc<Compiled>> {
+        let defines = checked(&request.defines)?;
+        let file = &request.file;
+        let index = match Language::of(file)? {
+            Language::Wgsl => self.load_wgsl(files, file, &defines)?,
+            Language::Spirv => self.load_spirv(files, file)?,
+            Language::External(language) => {
+                let input = (file.clone(), Some((request.entry.clone(), request.stage)));
+                self.loaded.entry(input).or_default().get(&defines, |read| {
+                    let (program, outline) =
+                        external::compile(&self.tools, files, request, language, &defines, read)?;
+                    Ok(add(
+                        &mut self.units,
+                        Program::Spirv(Box::new(program), Some(Box::new(outline))),
+                    ))
+                })?
+            }
+        };
+        self.units[index].compile(request)
+    }
+
+    /// The entry points of a file. The stage is `None` where the source leaves it to the caller,
+    /// as a `.glsl` file and an HLSL function with no attribute do.
+    pub fn entry_points(
+        &mut self,
+        files: &mut Files,
+        file: &FileName,
+        defines: &[(String, Constant)],
+    ) -> Outcome<Vec<(String, Option<ShaderStage>)>> {
+        let index = match Language::of(file)? {
+            Language::Wgsl => self.load_wgsl(files, file, &checked(defines)?)?,
+            Language::Spirv => self.load_spirv(files, file)?,
+            Language::External(language) => return external::entries(files, file, language),
+        };
+        let entries = self.units[index].entries.iter();
+        Ok(entries.map(|(name, stage)| (name.clone(), Some(*stage))).collect())
+    }
+
+    fn load_wgsl(
+        &mut self,
+        files: &mut Files,
+        file: &FileName,
+        defines: &Defines,
+    ) -> Outcome<usize> {
+        self.loaded.entry((file.clone(), None)).or_default().get(defines, |read| {
+            let expanded = wgsl::expand(files, file, defines, read.insert(Vec::new()))?;
+            let parsed = self.parsed.entry(Arc::new(expanded)).or_insert_with_key(|expanded| {
+                let program = wgsl::Program::parse(file, expanded.clone())?;
+                Ok(add(&mut self.units, Program::Wgsl(Arc::new(program))))
+            });
+            parsed.clone()
+        })
+    }
+
+    fn load_spirv(&mut self, files: &mut Files, file: &FileName) -> Outcome<usize> {
+        self.loaded.entry((file.clone(), None)).or_default().get(&Defines::new(), |_| {
+            let bytes = files.bytes(file).map_err(|error| ShaderError::unreadable(file, &error))?;
+            let binary = spirv::Binary::from_bytes(&bytes).map_err(|fault| fault.of(file))?;
+            Ok(add(&mut self.units, Program::Spirv(Box::new(spirv::Program::new(binary)), None)))
+        })
+    }
+}
+
+/// Checks a SPIR-V module that is in memory, and reflects each entry point with `constants` baked
+/// in. `file` is the name for messages.
+pub fn reflect_spirv(
+    file: &FileName,
+    bytes: &[u8],
+    constants: &[(String, Constant)],
+) -> Outcome<Vec<Compiled>> {
+    let program = spirv::Program::new(spirv::Binary::from_bytes(bytes).map_err(|f| f.of(file))?);
+    let values = Settable::values(&program.constants, constants)?;
+    let compile = |index| program.compile(file, index, &values).map_err(|fault| fault.of(file));
+    (0..program.entries().len()).map(compile).collect()
+}
+
+fn checked(defines: &[(String, Constant)]) -> Outcome<Defines> {
+    match defines.iter().find(|(name, _)| !text::is_identifier(name)) {
+        None => Ok(defines.iter().cloned().collect()),
+        Some((name, _)) => {
+            let help = "a name has letters, digits and `_`, and does not start with a digit";
+            Err(ShaderError::new(format!("`{name}` cannot be the name of a define"), help))
+        }
+    }
+}
+
+enum Program {
+    Wgsl(Arc<wgsl::Program>),
+    /// With the outline of its source, if it has one.
+    Spirv(Box<spirv::Program>, Option<Box<Outline>>),
 }
 
 /// A file under one set of defines.
@@ -28,74 +147,40 @@ struct Unit {
     compiled: HashMap<(usize, Values), Outcome<Arc<Compiled>>>,
 }
 
-enum Program {
-    Wgsl(Arc<wgsl::Program>),
-    Spirv(Box<spirv::Program>),
+fn add(units: &mut Vec<Unit>, program: Program) -> usize {
+    let entries = match &program {
+        Program::Wgsl(program) => program.entries(),
+        Program::Spirv(program, _) => program.entries(),
+    };
+    units.push(Unit { program, entries, compiled: HashMap::new() });
+    units.len() - 1
 }
 
-impl Shaders {
-    /// Compiles and reflects an entry point. Requests that differ only in defines and constants
-    /// which the file doesn't have give the same `Arc`.
-    pub fn compile(&mut self, files: &mut Files, request: &Request) -> Outcome<Arc<Compiled>> {
-        let unit = self.load(files, &request.file, &request.defines)?;
-        let (index, constants) = match &unit.program {
-            Program::Wgsl(program) => {
-                let index = entry::find(&unit.entries, request, |name| program.entry_place(name));
-                (index?, &program.constants)
-            }
-            Program::Spirv(program) => {
-                (entry::find(&unit.entries, request, |_| None)?, &program.constants)
-            }
+impl Unit {
+    fn compile(&mut self, request: &Request) -> Outcome<Arc<Compiled>> {
+        let index = entry::find(&self.entries, request, |name| match &self.program {
+            Program::Wgsl(program) => program.entry_place(name),
+            Program::Spirv(_, outline) => outline.as_ref()?.named(name),
+        })?;
+        let constants = match &self.program {
+            Program::Wgsl(program) => &program.constants,
+            Program::Spirv(program, _) => &program.constants,
         };
         let key = (index, Settable::values(constants, &request.constants)?);
-        let compiled = unit.compiled.entry(key).or_insert_with_key(|(_, values)| {
-            let file = &request.file;
-            Ok(Arc::new(match &unit.program {
+        let compiled = self.compiled.entry(key).or_insert_with_key(|(_, values)| {
+            Ok(Arc::new(match &self.program {
                 Program::Wgsl(program) => program.clone().compile(index, values.clone())?,
-                Program::Spirv(program) => {
-                    program.compile(file, index, values).map_err(|fault| fault.of(file))?
+                Program::Spirv(program, outline) => {
+                    let file = &request.file;
+                    let mut compiled =
+                        program.compile(file, index, values).map_err(|f| f.of(file))?;
+                    if let Some(outline) = outline {
+                        compiled.places = outline.places(&compiled.module.entry);
+                    }
+                    compiled
                 }
             }))
         });
         compiled.clone()
-    }
-
-    fn load(
-        &mut self,
-        files: &mut Files,
-        file: &FileName,
-        defines: &[(String, Constant)],
-    ) -> Outcome<&mut Unit> {
-        if let Some((name, _)) = defines.iter().find(|(name, _)| !text::is_identifier(name)) {
-            let help = "a name has letters, digits and `_`, and does not start with a digit";
-            return Err(ShaderError::new(format!("`{name}` cannot be the name of a define"), help));
-        }
-        let defines: Defines = defines.iter().cloned().collect();
-        let mut add = |program: Program| {
-            let entries = match &program {
-                Program::Wgsl(program) => program.entries(),
-                Program::Spirv(program) => program.entries(),
-            };
-            self.units.push(Unit { program, entries, compiled: HashMap::new() });
-            self.units.len() - 1
-        };
-        let index = self.loaded.entry(file.clone()).or_default().get(&defines, || {
-            let mut sources = Vec::new();
-            let index = if file.path().extension().is_some_and(|ending| ending == "wgsl") {
-                wgsl::expand(files, file, &defines, &mut sources).and_then(|expanded| {
-                    let parsed = self.parsed.entry(Arc::new(expanded)).or_insert_with_key(|text| {
-                        Ok(add(Program::Wgsl(Arc::new(wgsl::Program::parse(file, text.clone())?))))
-                    });
-                    parsed.clone()
-                })
-            } else {
-                files.bytes(file).map_err(|e| ShaderError::unreadable(file, &e)).and_then(|bytes| {
-                    let binary = spirv::Binary::from_bytes(&bytes).map_err(|f| f.of(file))?;
-                    Ok(add(Program::Spirv(Box::new(spirv::Program::new(binary)))))
-                })
-            };
-            (index, Some(sources))
-        })?;
-        Ok(&mut self.units[index])
     }
 }

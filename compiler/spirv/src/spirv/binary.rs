@@ -136,6 +136,7 @@ impl Binary {
         match function {
             Some(_) => Err(damaged!("it ends inside a function")),
             None if !has_memory_model => Err(damaged!("it has no OpMemoryModel")),
+            None if self.entries.is_empty() => Err(damaged!("it has no entry point")),
             None => Ok(()),
         }
     }

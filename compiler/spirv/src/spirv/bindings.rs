@@ -44,8 +44,9 @@ fn names(binary: &Binary, variable: Variable) -> Vec<String> {
     let inward = std::iter::successors(binary.definition(variable.pointee), |ty| {
         binary.definition(ty.word(1)).filter(|_| ty.op != Op::TypeStruct)
     });
-    // The other compilers make up the names of their blocks.
-    if binary.generator() == Generator::Other
+    // Only GLSL has names for blocks. Other compilers make them up, or share them among variables.
+    let is_glsl = binary.generator() == Generator::Other && !binary.transposes_matrices();
+    if (is_glsl || own.is_empty())
         && let Some(block) = inward.take(MAX_TYPE_DEPTH).find(|ty| ty.op == Op::TypeStruct)
     {
         names.push(annotations.name(block.word(0)));

@@ -160,7 +160,8 @@ impl<'a> Layouts<'a> {
                 if let Some(wrapped) = slang_wrapped(name, &fields) {
                     return wrapped;
                 }
-                let rules = ["_std140", "_std430", "_natural", "_scalar", "_c", "_default"];
+                let rules = ["_std140", "_std430", "_natural", "_scalar", "_c"];
+                name = name.strip_prefix("SLANG_ParameterGroup_").unwrap_or(name);
                 name = rules.iter().find_map(|rule| name.strip_suffix(rule)).unwrap_or(name);
             }
             Generator::Dxc if name.starts_with("type.") => {

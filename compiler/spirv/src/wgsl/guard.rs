@@ -10,12 +10,12 @@ use crate::text::{Token, tokens};
 use crate::{FileName, ShaderError};
 
 /// Levels of brackets, operators and `else if` in one statement.
-const MAX_DEPTH: usize = 1024;
+const MAX_DEPTH: usize = 4096;
 const MAX_BRACKETS: usize = 100;
 /// Named things in one shader. They bound the length of a chain of declarations.
 const MAX_DECLARATIONS: usize = 32_768;
-/// The tokens of a constant, with those of each array and struct constant that it holds whole.
-const MAX_CONSTANT_TOKENS: usize = 1 << 20;
+/// The values in a constant, with those of each constant that it holds.
+const MAX_CONSTANT_PARTS: usize = 1 << 20;
 /// Enough for all of the above in a debug build. Only the pages in use cost memory.
 const STACK_BYTES: usize = 512 << 20;
 const TIME_LIMIT: Duration = Duration::from_secs(60);
@@ -46,7 +46,7 @@ impl Level {
 /// Checks the limits on code without comments, and outlines it on the way.
 pub fn scan(code: &str) -> Result<Outline, Excess> {
     let mut outline = Outline::default();
-    let mut constants = Constants::default();
+    let mut constants = Vec::new();
     let (mut outer, mut level) = (Vec::new(), Level::default());
     let (mut previous, mut declarations) = ("", 0);
     for token in tokens(code, 0) {
@@ -73,13 +73,11 @@ pub fn scan(code: &str) -> Result<Outline, Excess> {
             declarations += usize::from(previous == "fn");
             outline.insert(token.text.to_owned(), token.start);
         }
+        constants.extend((previous == "const").then_some(token));
         let excess = match () {
             () if outer.len() > MAX_BRACKETS => Some((MAX_BRACKETS, "nested brackets")),
             () if level.depth() > MAX_DEPTH => Some((MAX_DEPTH, "levels in one statement")),
             () if declarations > MAX_DECLARATIONS => Some((MAX_DECLARATIONS, "declarations")),
-            () if constants.weigh(previous, token) > MAX_CONSTANT_TOKENS => {
-                Some((MAX_CONSTANT_TOKENS, "tokens in one constant, with those that it holds"))
-            }
             () => None,
         };
         if let Some((limit, what)) = excess {
@@ -87,31 +85,37 @@ pub fn scan(code: &str) -> Result<Outline, Excess> {
         }
         previous = token.text;
     }
+    weigh(code, &constants, &outline)?;
     Ok(outline)
 }
 
 /// naga copies a constant's whole value at each use, so `const b = array(a, a)` doubles it.
-#[derive(Default)]
-struct Constants<'a> {
-    weights: FxHashMap<&'a str, usize>,
-    /// The constant whose declaration is being read.
-    current: Option<(&'a str, usize)>,
-}
-
-impl<'a> Constants<'a> {
-    /// The weight so far of the constant that `token` is part of.
-    fn weigh(&mut self, previous: &str, token: Token<'a>) -> usize {
-        match (&mut self.current, token.text) {
-            (None, name) if matches!(previous, "const" | "let") => self.current = Some((name, 0)),
-            (Some((name, weight)), ";") => {
-                self.weights.insert(name, *weight);
-                self.current = None;
+fn weigh(code: &str, names: &[Token], outline: &Outline) -> Result<(), Excess> {
+    let composites = names.iter().filter_map(|name| {
+        let declaration = tokens(code, name.start).map(|token| token.text);
+        let declaration: Vec<_> = declaration.take_while(|&t| t != ";" && t != "const").collect();
+        let value = &declaration[declaration.iter().position(|&text| text == "=")? + 1..];
+        let parts = value.windows(2).filter(|pair| matches!(pair[1], "," | ")"));
+        (value.first().is_some_and(|&first| first == "array" || outline.contains_key(first)))
+            .then(|| (name, parts.map(|pair| pair[0]).collect()))
+    });
+    let composites: Vec<(&Token, Vec<&str>)> = composites.collect();
+    let mut weights = FxHashMap::<&str, usize>::default();
+    // Constants come in any order. Each round sees one level more, and so one doubling.
+    for _ in 0..=MAX_CONSTANT_PARTS.ilog2() {
+        let mut has_grown = false;
+        for (name, parts) in &composites {
+            let weight = parts.iter().map(|part| weights.get(part).unwrap_or(&1)).sum();
+            if weight > MAX_CONSTANT_PARTS {
+                return Err((format!("{MAX_CONSTANT_PARTS} values in one constant"), name.range()));
             }
-            (Some((_, weight)), "," | ")") => *weight += self.weights.get(previous).unwrap_or(&1),
-            _ => {}
+            has_grown |= weights.insert(name.text, weight) != Some(weight);
         }
-        self.current.map_or(0, |(_, weight)| weight)
+        if !has_grown {
+            break;
+        }
     }
+    Ok(())
 }
 
 /// Runs `work` on a thread with a large stack, and turns a panic or a hang into an error.

@@ -19,7 +19,8 @@ const DESCRIPTOR_INDEXING: &str = "SPV_EXT_descriptor_indexing";
 
 pub fn repair(binary: Binary) -> Result<Binary, Fault> {
     let capabilities = missing_capabilities(&binary);
-    let is_wrong = |global| needs_twin(&binary, global) || mistyped_splat(&binary, global).is_some();
+    let is_wrong =
+        |global| needs_twin(&binary, global) || mistyped_splat(&binary, global).is_some();
     if capabilities.is_empty() && !binary.globals().any(is_wrong) {
         return Ok(binary);
     }

@@ -1,0 +1,134 @@
+//! The files of one shader, and the paths by which its compiler knows them.
+
+use std::collections::HashMap;
+use std::io;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use crate::text::{self, Comments};
+use crate::{FileName, Files, ShaderError, SourceFile};
+
+/// A source file, and its text without comments.
+pub struct Source {
+    pub file: Arc<SourceFile>,
+    pub code: String,
+}
+
+/// A shader's file, then all that it may include or import under any defines.
+pub struct Sources {
+    pub list: Vec<Source>,
+    /// Whether no name can come from elsewhere: from a file that wasn't read, or from `##`.
+    pub complete: bool,
+    by_real_path: HashMap<PathBuf, usize>,
+    /// The folder under which the compiler reads copies, if it does.
+    mirror: Option<PathBuf>,
+}
+
+fn real(path: &Path) -> PathBuf {
+    path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.into())
+}
+
+impl Sources {
+    pub fn scan(files: &mut Files, root: &FileName) -> Result<Self, ShaderError> {
+        files.text(root).map_err(|error| ShaderError::unreadable(root, &error))?;
+        let mut sources =
+            Self { list: Vec::new(), complete: true, by_real_path: HashMap::new(), mirror: None };
+        sources.add(files, root);
+        let mut next = 0;
+        while let Some(Source { file, code }) = sources.list.get(next) {
+            let mut found = Vec::new();
+            for spellings in code.lines().filter_map(named_file) {
+                sources.complete &= !spellings.is_empty();
+                found.extend(spellings.iter().find_map(|path| files.find(path, &file.name)));
+            }
+            for name in found {
+                sources.add(files, &name);
+            }
+            next += 1;
+        }
+        Ok(sources)
+    }
+
+    fn add(&mut self, files: &mut Files, name: &FileName) -> Option<Arc<SourceFile>> {
+        let path = real(name.path());
+        if !self.by_real_path.contains_key(&path) {
+            let Ok(file) = files.text(name) else {
+                self.complete = false;
+                return None;
+            };
+            let code = text::without_comments(&file.text, Comments::Flat);
+            let code = code.unwrap_or_else(|_| file.text.clone());
+            self.complete &= !code.contains("##");
+            self.by_real_path.insert(path.clone(), self.list.len());
+            self.list.push(Source { file, code });
+        }
+        Some(self.list[self.by_real_path[&path]].file.clone())
+    }
+
+    /// The file that the compiler means by `path`. It becomes a dependency.
+    pub fn resolve(&mut self, files: &mut Files, path: &Path) -> Option<Arc<SourceFile>> {
+        let real_path = real(path);
+        let copied =
+            self.by_real_path.iter().find(|(known, _)| self.copy(known) == Some(real_path.clone()));
+        match copied {
+            Some((_, &index)) => Some(self.list[index].file.clone()),
+            None if path.is_file() => self.add(files, &FileName::Disk(path.into())),
+            None => None,
+        }
+    }
+
+    /// glslang refuses a byte-order mark, and no compiler sees an editor's unsaved text. If any
+    /// file differs on disk, this writes all of them under `folder`, laid out as they really are.
+    pub fn mirror_if_needed(&mut self, folder: &Path) -> io::Result<()> {
+        let is_on_disk = |source: &Source| {
+            std::fs::read(source.file.name.path()).is_ok_and(|b| b == source.file.text.as_bytes())
+        };
+        if !self.list.iter().all(is_on_disk) {
+            self.mirror = Some(real(folder).join("sources"));
+        }
+        for (path, &index) in &self.by_real_path {
+            if let Some(copy) = self.copy(path) {
+                std::fs::create_dir_all(copy.parent().unwrap_or(folder))?;
+                std::fs::write(copy, &self.list[index].file.text)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn copy(&self, real_path: &Path) -> Option<PathBuf> {
+        let names = real_path.components().filter(|part| matches!(part, Component::Normal(_)));
+        Some(self.mirror.as_ref()?.join(PathBuf::from_iter(names)))
+    }
+
+    /// The path to give the compiler for the shader's own file, and the folders to search.
+    pub fn arguments(&self, include: &[PathBuf]) -> (PathBuf, Vec<PathBuf>) {
+        let root = self.list[0].file.name.path();
+        // After `./`, no name is an option or a response file.
+        let plain = |path: &Path| Path::new(".").join(path);
+        let originals = include.iter().map(|folder| plain(folder));
+        match self.copy(&real(root)) {
+            None => (plain(root), originals.collect()),
+            Some(copy) => {
+                let copies = include.iter().filter_map(|folder| self.copy(&real(folder)));
+                (copy, copies.chain(root.parent().map(plain)).chain(originals).collect())
+            }
+        }
+    }
+}
+
+/// If the line includes or imports a file, the paths that it may have; none if a macro names it.
+fn named_file(line: &str) -> Option<Vec<String>> {
+    let line = line.trim();
+    let directive =
+        line.strip_prefix('#').and_then(|rest| rest.trim_start().strip_prefix("include"));
+    if let Some(argument) = directive {
+        return Some(
+            argument.split(['"', '<', '>']).nth(1).map(str::to_owned).into_iter().collect(),
+        );
+    }
+    let line = line.strip_prefix("__exported ").unwrap_or(line);
+    let module = line.strip_prefix("import ").or(line.strip_prefix("__include "))?;
+    let module = module.split(';').next()?.trim().trim_matches('"').trim_end_matches(".slang");
+    let path = format!("{}.slang", module.replace('.', "/"));
+    Some(vec![format!("{module}.slang"), path.replace('_', "-"), path])
+}

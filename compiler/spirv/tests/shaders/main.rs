@@ -1,0 +1,9 @@
+//! Shaders in every language, through the real compilers and `spirv-val`.
+
+mod assembly;
+mod damage;
+mod glsl;
+mod hlsl;
+mod preprocess;
+mod support;
+mod wgsl;

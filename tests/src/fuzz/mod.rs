@@ -1,0 +1,3 @@
+//! Fuzz targets: each `run` takes any bytes, and must never panic or hang.
+
+pub mod spirv;
