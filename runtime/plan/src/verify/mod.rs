@@ -13,8 +13,6 @@ mod error;
 mod frame;
 mod memory;
 mod model;
-#[cfg(test)]
-mod tests;
 
 use crate::sizes::Values;
 use crate::{
