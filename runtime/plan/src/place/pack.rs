@@ -5,6 +5,7 @@
 //! first, and moves forward whatever ends up above the peak of live bytes.
 
 use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
 use super::dense;
 
@@ -34,10 +35,10 @@ impl Space {
 /// Neighbour lists may hold this many pairs for each item, or [`MIN_PAIRS`] in all.
 const PAIRS_PER_ITEM: usize = 64;
 const MIN_PAIRS: usize = 1 << 20;
-/// The search visits about this many neighbours, or makes [`MIN_ROUNDS`] rounds.
-const SEARCH_BUDGET: usize = 1 << 20;
-const MIN_ROUNDS: usize = 3;
-const MAX_ROUNDS: usize = 64;
+/// The search may visit as many neighbours as this many packings do, or [`MIN_BUDGET`].
+const BUDGET_ROUNDS: usize = 3;
+const MIN_BUDGET: usize = 1 << 20;
+const MAX_ROUNDS: usize = 256;
 /// The search stops within one part in this many of the peak.
 const GOOD_ENOUGH: u64 = 200;
 
@@ -93,51 +94,99 @@ fn neighbours(items: &[Item]) -> Option<Vec<Vec<u32>>> {
 
 fn search(items: &[Item], neighbours: &[Vec<u32>], space: Space) -> Vec<u64> {
     let peak = peak(items);
-    let work = items.len() + neighbours.iter().map(Vec::len).sum::<usize>();
-    let rounds = (SEARCH_BUDGET / work.max(1)).clamp(MIN_ROUNDS, MAX_ROUNDS);
-    let mut priority: Vec<u64> = items.iter().map(|item| item.size).collect();
-    let mut order: Vec<usize> = (0..items.len()).collect();
-    order.sort_by_key(|&index| Reverse(items[index].last - items[index].first));
+    let one_round = items.len() + neighbours.iter().map(Vec::len).sum::<usize>();
+    let budget = (BUDGET_ROUNDS * one_round).max(MIN_BUDGET);
+    let mut packing = Packing::new(items, neighbours, space);
     let mut best = (u64::MAX, Vec::new());
-    for _ in 0..rounds {
-        order.sort_by_key(|&index| Reverse(priority[index]));
-        let addresses = lowest_fit(items, neighbours, &order, space);
-        for (index, item) in items.iter().enumerate() {
-            if addresses[index] + item.size > peak {
-                priority[index] = priority[index].saturating_add(priority[index] / 2 + 1);
-            }
-        }
-        let height = height(items, &addresses);
+    for round in 0..MAX_ROUNDS {
+        packing.settle();
+        let height = packing.spans.iter().map(|&(_, end)| end).max().unwrap_or(0);
         if height < best.0 {
-            best = (height, addresses);
+            best = (height, packing.spans.iter().map(|&(start, _)| start).collect());
         }
-        if height - peak <= peak / GOOD_ENOUGH {
+        if height <= peak + peak / GOOD_ENOUGH || packing.work > budget {
             break;
         }
+        for index in 0..items.len() {
+            if packing.spans[index].1 > peak {
+                // Equal steps would let two rivals overtake each other for ever.
+                packing.promote(index, 1 + (round * 7 + index * 13) as u64 % 8);
+            }
+        }
+        packing.work += items.len();
     }
     best.1
 }
 
-fn lowest_fit(items: &[Item], neighbours: &[Vec<u32>], order: &[usize], space: Space) -> Vec<u64> {
-    // An item that has no address yet has an empty span.
-    let mut spans = vec![(0, 0); items.len()];
-    let mut taken = Vec::new();
-    for &index in order {
-        let item = &items[index];
-        taken.clear();
-        let around = neighbours[index].iter().map(|&other| spans[other as usize]);
-        taken.extend(around.filter(|&(_, end)| end != 0));
-        taken.sort_unstable_by_key(|&(start, _)| start);
-        let mut address = 0;
-        for &(start, end) in &taken {
-            if address + item.size <= start {
-                break;
+/// The place of an item in the order: by falling priority, then falling lifetime, then index.
+type Rank = (Reverse<u64>, Reverse<u32>, u32);
+
+/// The packing that an order gives. A change of order moves only the items that it affects.
+struct Packing<'a> {
+    items: &'a [Item],
+    neighbours: &'a [Vec<u32>],
+    space: Space,
+    ranks: Vec<Rank>,
+    /// The first and one past the last address of each item.
+    spans: Vec<(u64, u64)>,
+    /// The items that may have to move, first in the order first.
+    queue: BinaryHeap<Reverse<Rank>>,
+    queued: Vec<bool>,
+    /// How many neighbours have been visited.
+    work: usize,
+}
+
+impl<'a> Packing<'a> {
+    fn new(items: &'a [Item], neighbours: &'a [Vec<u32>], space: Space) -> Self {
+        let rank =
+            |(index, it): (u32, &Item)| (Reverse(it.size), Reverse(it.last - it.first), index);
+        let ranks = (0..).zip(items).map(rank).collect();
+        let (spans, queued) = (vec![(0, 0); items.len()], vec![true; items.len()]);
+        Self { items, neighbours, space, ranks, spans, queue: BinaryHeap::new(), queued, work: 0 }
+    }
+
+    /// Raises an item's priority by this many quarters.
+    fn promote(&mut self, index: usize, quarters: u64) {
+        let Reverse(priority) = &mut self.ranks[index].0;
+        *priority = priority.saturating_add(priority.saturating_mul(quarters) / 4 + 1);
+        self.spans[index] = (0, 0);
+        self.queued[index] = true;
+    }
+
+    /// Gives each queued item the lowest address that its neighbours earlier in the order leave.
+    fn settle(&mut self) {
+        let queued = self.ranks.iter().zip(&self.queued).filter(|(_, queued)| **queued);
+        self.queue.extend(queued.map(|(&rank, _)| Reverse(rank)));
+        let mut taken = Vec::new();
+        while let Some(Reverse(rank)) = self.queue.pop() {
+            let index = rank.2 as usize;
+            let (item, neighbours) = (&self.items[index], &self.neighbours[index]);
+            let neighbours = neighbours.iter().map(|&other| other as usize);
+            self.queued[index] = false;
+            self.work += neighbours.len() + 1;
+            taken.clear();
+            taken.extend(
+                neighbours.clone().filter(|&it| self.ranks[it] < rank).map(|it| self.spans[it]),
+            );
+            taken.sort_unstable_by_key(|&(start, _)| start);
+            let mut address = 0;
+            for &(start, end) in &taken {
+                if address + item.size <= start {
+                    break;
+                }
+                if address < end {
+                    address = self.space.fit(end, item);
+                }
             }
-            if address < end {
-                address = space.fit(end, item);
+            let span = (address, address + item.size);
+            if std::mem::replace(&mut self.spans[index], span) != span {
+                for other in neighbours {
+                    if !self.queued[other] && self.ranks[other] > rank {
+                        self.queued[other] = true;
+                        self.queue.push(Reverse(self.ranks[other]));
+                    }
+                }
             }
         }
-        spans[index] = (address, address + item.size);
     }
-    spans.into_iter().map(|(start, _)| start).collect()
 }
