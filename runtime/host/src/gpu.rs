@@ -1,0 +1,289 @@
+//! Picks a physical device, and makes a logical one.
+
+use std::sync::{Arc, Mutex};
+
+use ash::vk;
+use rgraph_runtime::gpu_allocator::AllocationSizes;
+use rgraph_runtime::gpu_allocator::vulkan::{Allocator as Blocks, AllocatorCreateDesc};
+use rgraph_runtime::plan::{Capabilities, Feature, Missing, Requirements};
+use rgraph_runtime::raw::Call;
+use rgraph_runtime::{
+    Allocation, Allocator, BoxError, Device, DeviceFeatures, DeviceInfo, MemoryRequest,
+};
+
+use crate::instance::Instance;
+use crate::queue::Queue;
+use crate::{Error, Result};
+
+/// The environment variable that picks a device, by its number or by part of its name.
+pub const DEVICE_VARIABLE: &str = "RGRAPH_DEVICE";
+
+/// The bytes that are allocated at a time and then shared out. Anything larger gets its own.
+const BLOCK_BYTES: u64 = 32 << 20;
+
+/// What a device is made for.
+#[derive(Clone, Debug, Default)]
+pub struct GpuSettings {
+    /// What it must have.
+    pub required: Requirements,
+    /// Features and extensions to enable if it has them.
+    pub optional: Requirements,
+    /// Whether to turn on the validation layer, with synchronization validation.
+    pub validate: bool,
+}
+
+/// A Vulkan device with one queue. Clones are cheap, and share it.
+#[derive(Clone)]
+pub struct Gpu(pub(crate) Arc<Shared>);
+
+pub(crate) struct Shared {
+    pub queue: Mutex<Queue>,
+    device: Device,
+    owner: Arc<Owner>,
+    chosen: Candidate,
+    enabled: DeviceFeatures,
+}
+
+/// The runtime holds this as its allocator, so the device outlives all that is made from it.
+struct Owner {
+    blocks: Mutex<Blocks>,
+    logical: Logical,
+}
+
+struct Logical {
+    raw: ash::Device,
+    instance: Instance,
+}
+
+impl Drop for Logical {
+    fn drop(&mut self) {
+        // SAFETY: every object of the device holds its owner, so none is left.
+        unsafe { self.raw.destroy_device(None) };
+    }
+}
+
+// SAFETY: it passes each call on to an allocator of the same device.
+unsafe impl Allocator for Owner {
+    unsafe fn allocate(&self, request: &MemoryRequest<'_>) -> Result<Allocation, BoxError> {
+        // SAFETY: the caller's promise is passed on.
+        unsafe { self.blocks.allocate(request) }
+    }
+
+    unsafe fn free(&self, allocation: Allocation) {
+        // SAFETY: the caller's promise is passed on.
+        unsafe { self.blocks.free(allocation) }
+    }
+}
+
+struct Candidate {
+    physical: vk::PhysicalDevice,
+    name: String,
+    driver: String,
+    ty: vk::PhysicalDeviceType,
+    family: Option<u32>,
+    capabilities: Capabilities,
+}
+
+impl Candidate {
+    /// # Safety
+    /// `physical` belongs to `instance`, which was made for Vulkan 1.3.
+    unsafe fn new(instance: &ash::Instance, physical: vk::PhysicalDevice) -> Result<Self> {
+        let mut driver = vk::PhysicalDeviceDriverProperties::default();
+        // SAFETY: the caller vouches for the handles, and Vulkan 1.3 has driver properties.
+        let (capabilities, properties, families) = unsafe {
+            let capabilities = rgraph_runtime::capabilities(instance, physical)?;
+            if capabilities.version >= Capabilities::MIN_VERSION {
+                instance.get_physical_device_properties2(
+                    physical,
+                    &mut vk::PhysicalDeviceProperties2::default().push_next(&mut driver),
+                );
+            }
+            (
+                capabilities,
+                instance.get_physical_device_properties(physical),
+                instance.get_physical_device_queue_family_properties(physical),
+            )
+        };
+        let universal = vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE;
+        let [name, driver, version] = [
+            properties.device_name_as_c_str(),
+            driver.driver_name_as_c_str(),
+            driver.driver_info_as_c_str(),
+        ]
+        .map(|text| text.unwrap_or_default().to_string_lossy().into_owned());
+        let family =
+            families.iter().position(|it| it.queue_flags.contains(universal)).map(|at| at as u32);
+        Ok(Self {
+            physical,
+            name,
+            driver: format!("{driver} {version}"),
+            ty: properties.device_type,
+            family,
+            capabilities,
+        })
+    }
+
+    /// What it lacks, in words.
+    fn lacks(&self, required: &Requirements) -> Vec<String> {
+        let missing = required.missing(&self.capabilities);
+        let queue = self.family.is_none().then(|| "a queue for both graphics and compute".into());
+        missing.iter().map(Missing::to_string).chain(queue).collect()
+    }
+}
+
+fn choose(instance: &Instance, required: &Requirements) -> Result<Candidate> {
+    use vk::PhysicalDeviceType as Type;
+    // SAFETY: the instance is alive.
+    let devices = unsafe { instance.raw.enumerate_physical_devices() }
+        .map_err(|it| Error::NoDriver(it.to_string()))?;
+    // SAFETY: they are this instance's.
+    let candidates =
+        devices.into_iter().map(|physical| unsafe { Candidate::new(&instance.raw, physical) });
+    let mut candidates = candidates.collect::<Result<Vec<_>>>()?;
+    if candidates.is_empty() {
+        return Err(Error::NoDriver("no driver offers a device".into()));
+    }
+    if let Some(wanted) = std::env::var_os(DEVICE_VARIABLE).filter(|it| !it.is_empty()) {
+        let wanted = wanted.to_string_lossy().into_owned();
+        let numbered = wanted.parse().ok().filter(|&at: &usize| at < candidates.len());
+        let named = || {
+            candidates.iter().position(|it| it.name.to_lowercase().contains(&wanted.to_lowercase()))
+        };
+        let Some(at) = numbered.or_else(named) else {
+            let devices = candidates
+                .iter()
+                .enumerate()
+                .map(|(at, it)| format!("{at} is {}", it.name))
+                .collect();
+            return Err(Error::NoSuchDevice { wanted, devices });
+        };
+        candidates = vec![candidates.swap_remove(at)];
+    }
+    let ranking =
+        [Type::DISCRETE_GPU, Type::INTEGRATED_GPU, Type::VIRTUAL_GPU, Type::OTHER, Type::CPU];
+    candidates.sort_by_key(|it| ranking.iter().take_while(|&&ty| ty != it.ty).count());
+    match candidates.iter().position(|it| it.lacks(required).is_empty()) {
+        Some(at) => Ok(candidates.swap_remove(at)),
+        None => Err(Error::NoSuitableDevice(
+            candidates
+                .iter()
+                .map(|it| format!("{} lacks {}", it.name, it.lacks(required).join("; ")))
+                .collect(),
+        )),
+    }
+}
+
+impl Gpu {
+    /// Opens the best device that has what is required: a real GPU before a software one, unless
+    /// [`DEVICE_VARIABLE`] names another.
+    pub fn new(settings: &GpuSettings) -> Result<Self> {
+        let instance = Instance::new(settings.validate)?;
+        let mut wanted = settings.required.clone();
+        wanted.need(Feature::Synchronization2);
+        wanted.need(Feature::DynamicRendering);
+        let chosen = choose(&instance, &wanted)?;
+        let (offered, optional) = (&chosen.capabilities, &settings.optional);
+        optional.features.intersection(&offered.features).for_each(|&feature| wanted.need(feature));
+        wanted.optional_features.extend(&optional.optional_features);
+        wanted
+            .extensions
+            .extend(optional.extensions.iter().filter(|&&name| offered.extensions.contains(name)));
+        let enabled = DeviceFeatures::new(&wanted, offered);
+        let family = chosen.family.expect("a device with no such queue is not chosen");
+        let queues = [vk::DeviceQueueCreateInfo::default()
+            .queue_family_index(family)
+            .queue_priorities(&[1.0])];
+        // SAFETY: the physical device offers the family, the features and the extensions.
+        let raw = enabled.with_create_info(|info| unsafe {
+            instance.raw.create_device(chosen.physical, &info.queue_create_infos(&queues), None)
+        });
+        let raw = raw.map_err(|result| {
+            Error::NoSuitableDevice(vec![format!("{} could not be opened: {result}", chosen.name)])
+        })?;
+        let logical = Logical { raw, instance };
+        let blocks = Blocks::new(&AllocatorCreateDesc {
+            instance: logical.instance.raw.clone(),
+            device: logical.raw.clone(),
+            physical_device: chosen.physical,
+            debug_settings: Default::default(),
+            buffer_device_address: enabled.features.contains(&Feature::BufferDeviceAddress),
+            allocation_sizes: AllocationSizes::new(BLOCK_BYTES, BLOCK_BYTES),
+        });
+        let blocks = blocks
+            .map_err(|_| vk::Result::ERROR_INITIALIZATION_FAILED)
+            .of("making an allocator")?;
+        let owner = Arc::new(Owner { blocks: Mutex::new(blocks), logical });
+        // SAFETY: the info describes the device that was just made, which its allocator keeps alive.
+        let (device, queue) = unsafe {
+            (
+                Device::new(owner.info(&chosen, &enabled))?,
+                owner.logical.raw.get_device_queue(family, 0),
+            )
+        };
+        let queue = Mutex::new(Queue::new(&device, queue, family));
+        Ok(Self(Arc::new(Shared { queue, device, owner, chosen, enabled })))
+    }
+
+    /// The device, for the runtime.
+    pub fn device(&self) -> &Device {
+        &self.0.device
+    }
+
+    /// What [`device`](Self::device) was made from, to borrow it again with another allocator
+    /// or a pipeline cache.
+    pub fn device_info(&self) -> DeviceInfo<'_> {
+        self.0.owner.info(&self.0.chosen, &self.0.enabled)
+    }
+
+    /// The device's name.
+    pub fn name(&self) -> &str {
+        &self.0.chosen.name
+    }
+
+    /// The driver's name and version.
+    pub fn driver(&self) -> &str {
+        &self.0.chosen.driver
+    }
+
+    /// Whether it runs on the CPU.
+    pub fn is_software(&self) -> bool {
+        self.0.chosen.ty == vk::PhysicalDeviceType::CPU
+    }
+
+    /// What it offers, with the features and extensions that were enabled.
+    pub fn capabilities(&self) -> &Capabilities {
+        self.device().capabilities()
+    }
+
+    /// Fails with the validation layer's warnings and errors since the last call, if any.
+    pub fn check_validation(&self) -> Result<()> {
+        self.0.owner.logical.instance.messages.check()
+    }
+
+    /// Drops this handle and then checks validation. If nothing else holds the device, that
+    /// includes what the layer says of objects that were never destroyed.
+    pub fn close(self) -> Result<()> {
+        let messages = self.0.owner.logical.instance.messages.clone();
+        drop(self);
+        messages.check()
+    }
+}
+
+impl Owner {
+    fn info<'a>(
+        self: &'a Arc<Self>,
+        chosen: &Candidate,
+        enabled: &'a DeviceFeatures,
+    ) -> DeviceInfo<'a> {
+        DeviceInfo {
+            instance: &self.logical.instance.raw,
+            physical: chosen.physical,
+            device: &self.logical.raw,
+            queue_family: chosen.family.unwrap_or_default(),
+            enabled,
+            debug_labels: self.logical.instance.debug_utils,
+            pipeline_cache: vk::PipelineCache::null(),
+            allocator: self.clone(),
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! The loader, and a Vulkan instance.
+
+use std::ffi::CStr;
+use std::sync::{Arc, OnceLock};
+
+use ash::ext::{debug_utils, layer_settings, validation_features};
+use ash::vk;
+use rgraph_runtime::raw::Call;
+
+use crate::validation::{self, Generation, LAYER, Messages, SETTINGS};
+use crate::{Error, Result};
+
+/// The loader stays loaded: drivers don't all survive being unloaded.
+pub(crate) fn entry() -> Result<&'static ash::Entry> {
+    static ENTRY: OnceLock<Result<ash::Entry, String>> = OnceLock::new();
+    // SAFETY: it is the system's Vulkan loader, and is never unloaded.
+    let loaded =
+        ENTRY.get_or_init(|| unsafe { ash::Entry::load() }.map_err(|error| error.to_string()));
+    loaded.as_ref().map_err(|cause| Error::NoLoader(cause.clone()))
+}
+
+pub(crate) fn lists(extensions: &[vk::ExtensionProperties], name: &CStr) -> bool {
+    extensions.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name))
+}
+
+pub(crate) struct Instance {
+    pub raw: ash::Instance,
+    pub debug_utils: bool,
+    messenger: Option<(debug_utils::Instance, vk::DebugUtilsMessengerEXT)>,
+    pub messages: Arc<Messages>,
+}
+
+impl Instance {
+    pub fn new(validate: bool) -> Result<Self> {
+        let entry = entry()?;
+        // SAFETY: neither query takes a handle.
+        let (version, offered) = unsafe {
+            (
+                entry.try_enumerate_instance_version(),
+                entry.enumerate_instance_extension_properties(None),
+            )
+        };
+        if version.of("vkEnumerateInstanceVersion")?.is_none_or(|it| it < vk::API_VERSION_1_3) {
+            return Err(Error::NoDriver("the loader is older than that".into()));
+        }
+        let offered = offered.map_err(|result| Error::NoDriver(result.to_string()))?;
+        let generation = validate.then(|| validation::generation(entry)).transpose()?;
+        let debug_utils = validate || lists(&offered, debug_utils::NAME);
+        // A graph that ends in `present` needs the swapchain extension, and that needs surfaces.
+        let extensions: Vec<_> = [
+            (debug_utils, debug_utils::NAME),
+            (lists(&offered, ash::khr::surface::NAME), ash::khr::surface::NAME),
+            (generation == Some(Generation::Features), validation_features::NAME),
+            (generation == Some(Generation::Settings), layer_settings::NAME),
+        ]
+        .into_iter()
+        .filter_map(|(wanted, name)| wanted.then_some(name.as_ptr()))
+        .collect();
+
+        let messages = Arc::<Messages>::default();
+        let mut messenger = messages.messenger();
+        let mut features = vk::ValidationFeaturesEXT::default().enabled_validation_features(&[
+            vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION,
+        ]);
+        let on = vk::TRUE;
+        let settings = SETTINGS.map(|name| {
+            let setting = vk::LayerSettingEXT::default()
+                .layer_name(LAYER)
+                .setting_name(name)
+                .ty(vk::LayerSettingTypeEXT::BOOL32);
+            vk::LayerSettingEXT {
+                value_count: 1,
+                p_values: std::ptr::from_ref(&on).cast(),
+                ..setting
+            }
+        });
+        let mut settings = vk::LayerSettingsCreateInfoEXT::default().settings(&settings);
+        let layers = [LAYER.as_ptr()];
+        let application =
+            vk::ApplicationInfo::default().engine_name(c"rgraph").api_version(vk::API_VERSION_1_3);
+        let mut info = vk::InstanceCreateInfo::default()
+            .application_info(&application)
+            .enabled_extension_names(&extensions);
+        if let Some(generation) = generation {
+            info = info.enabled_layer_names(&layers).push_next(&mut messenger);
+            info = match generation {
+                Generation::Features => info.push_next(&mut features),
+                Generation::Settings => info.push_next(&mut settings),
+            };
+        }
+        // SAFETY: all that `info` points to is alive, and `messages` outlives the instance.
+        let raw = unsafe { entry.create_instance(&info, None) }.map_err(|result| match result {
+            vk::Result::ERROR_LAYER_NOT_PRESENT => Error::NoLayer,
+            _ => Error::NoDriver(result.to_string()),
+        })?;
+        let mut instance = Self { raw, debug_utils, messenger: None, messages };
+        if validate {
+            let functions = debug_utils::Instance::new(entry, &instance.raw);
+            // SAFETY: the extension is enabled, and `Drop` destroys the messenger in time.
+            let messenger = unsafe {
+                functions.create_debug_utils_messenger(&instance.messages.messenger(), None)
+            };
+            instance.messenger = Some((functions, messenger.of("vkCreateDebugUtilsMessengerEXT")?));
+        }
+        Ok(instance)
+    }
+}
+
+impl Drop for Instance {
+    fn drop(&mut self) {
+        // SAFETY: the device that was made from it owns it, and has been destroyed.
+        unsafe {
+            if let Some((functions, messenger)) = &self.messenger {
+                functions.destroy_debug_utils_messenger(*messenger, None);
+            }
+            self.raw.destroy_instance(None);
+        }
+    }
+}

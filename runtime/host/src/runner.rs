@@ -1,0 +1,225 @@
+//! Submits the frames of one instance, and retires them.
+
+use std::collections::VecDeque;
+use std::ops::{Deref, DerefMut};
+
+use rgraph_runtime::{
+    Configure, Frame, FrameId, HostPasses, Instance, InstanceSettings, Prepared, Program,
+};
+
+use crate::staging::Picture;
+use crate::{Commands, Error, Gpu, Result, Submission};
+
+type InFlight = VecDeque<(FrameId, Submission)>;
+
+/// An instance on a [`Gpu`], with its frames in flight. Dropping it waits for them.
+pub struct Runner {
+    instance: Instance,
+    in_flight: InFlight,
+    gpu: Gpu,
+}
+
+impl Runner {
+    /// Makes an instance of `program`.
+    pub fn new(
+        gpu: &Gpu,
+        program: &Program,
+        configure: &(impl Configure + ?Sized),
+        settings: InstanceSettings,
+    ) -> Result<Self> {
+        if program.device().raw().handle() != gpu.device().raw().handle() {
+            return Err(Error::OtherDevice);
+        }
+        Ok(Self {
+            instance: Instance::new(program, configure, settings)?,
+            in_flight: VecDeque::new(),
+            gpu: gpu.clone(),
+        })
+    }
+
+    /// Its device.
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
+    /// Its instance.
+    pub fn instance(&self) -> &Instance {
+        &self.instance
+    }
+
+    /// Its instance, to commit, reset, configure or reload.
+    pub fn instance_mut(&mut self) -> &mut Instance {
+        &mut self.instance
+    }
+
+    /// Starts a frame, after waiting for a slot if all are in flight.
+    pub fn begin(&mut self) -> Result<HostFrame<'_>> {
+        if let Some(oldest) = self.instance.blocking_frame() {
+            self.wait(oldest)?;
+        }
+        let commands = self.gpu.commands()?;
+        Ok(HostFrame {
+            frame: self.instance.begin()?,
+            sink: Sink { commands, in_flight: &mut self.in_flight, gpu: &self.gpu },
+        })
+    }
+
+    /// Waits for a frame and all before it, and retires them.
+    pub fn wait(&mut self, frame: FrameId) -> Result<()> {
+        while let Some(&(oldest, submission)) =
+            self.in_flight.front().filter(|(it, _)| *it <= frame)
+        {
+            self.gpu.wait(submission)?;
+            // SAFETY: the frame is this instance's, and its submission has finished.
+            unsafe { self.instance.retire(oldest) };
+            self.in_flight.pop_front();
+        }
+        Ok(())
+    }
+
+    /// Waits for every frame, and retires them.
+    pub fn wait_idle(&mut self) -> Result<()> {
+        self.in_flight.back().map(|&(last, _)| last).map_or(Ok(()), |last| self.wait(last))
+    }
+
+    /// Waits for every frame, and returns an export, a persistent resource or the committed side
+    /// of a history: a buffer's bytes, or all layers of an image's mip 0, tightly packed.
+    pub fn read<'n>(&mut self, resource: impl Into<&'n str>) -> Result<Vec<u8>> {
+        self.read_mip(resource, 0)
+    }
+
+    /// The same, for any mip level of an image.
+    pub fn read_mip<'n>(&mut self, resource: impl Into<&'n str>, mip: u32) -> Result<Vec<u8>> {
+        let name = resource.into();
+        self.wait_idle()?;
+        // SAFETY: the instance holds the resource, gives its layout, and made it a transfer's source.
+        unsafe {
+            match self.picture(name)? {
+                Some(picture) => self.gpu.read_level(picture, mip),
+                None => self.gpu.read_bytes(self.instance.buffer(name)?),
+            }
+        }
+    }
+
+    /// Fills a persistent resource, as [`read`](Self::read) would return it, and makes it valid.
+    /// A buffer may be given fewer bytes than it has. It waits for the device.
+    pub fn write<'n>(&mut self, resource: impl Into<&'n str>, bytes: &[u8]) -> Result<()> {
+        let name = resource.into();
+        // SAFETY: both submissions are waited for here, and the instance holds the resource,
+        // gives its layout, and made it a transfer's destination.
+        unsafe {
+            self.gpu
+                .wait(self.gpu.transfer(|it| Ok(self.instance.initialize(it.commands, name)?))?)?;
+            self.gpu.wait(match self.picture(name)? {
+                Some(picture) => self.gpu.write_level(picture, 0, bytes)?,
+                None => self.gpu.write_bytes(self.instance.buffer(name)?, 0, bytes)?,
+            })
+        }
+    }
+
+    fn picture(&self, name: &str) -> Result<Option<Picture<'_>>> {
+        let Ok(shape) = self.instance.image_shape(name) else { return Ok(None) };
+        let image = self.instance.image(name)?;
+        Ok(Some(Picture { image: image.image, shape, layout: image.layout }))
+    }
+}
+
+impl Drop for Runner {
+    fn drop(&mut self) {
+        // A device that is lost uses nothing any more.
+        let _ = self.wait_idle();
+    }
+}
+
+/// Where a frame goes.
+struct Sink<'a> {
+    commands: Commands,
+    in_flight: &'a mut InFlight,
+    gpu: &'a Gpu,
+}
+
+/// A frame that takes its inputs. Dropping it has no effect at all.
+pub struct HostFrame<'a> {
+    frame: Frame<'a>,
+    sink: Sink<'a>,
+}
+
+impl<'a> Deref for HostFrame<'a> {
+    type Target = Frame<'a>;
+
+    fn deref(&self) -> &Frame<'a> {
+        &self.frame
+    }
+}
+
+impl DerefMut for HostFrame<'_> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.frame
+    }
+}
+
+impl<'a> HostFrame<'a> {
+    /// Checks its inputs, for a host that has more to do before it submits.
+    ///
+    /// # Safety
+    /// As for [`Frame::prepare`]. This crate's objects need only have been alive when the frame
+    /// began.
+    pub unsafe fn prepare(self) -> Result<PreparedFrame<'a>> {
+        // SAFETY: the caller's promise is passed on.
+        Ok(PreparedFrame { frame: unsafe { self.frame.prepare() }?, sink: self.sink })
+    }
+
+    /// Prepares, records and submits it. After an error, the frame has been dropped.
+    ///
+    /// # Safety
+    /// As for [`prepare`](Self::prepare) and [`PreparedFrame::submit`].
+    pub unsafe fn submit(self, host: &mut (impl HostPasses + ?Sized)) -> Result<FrameId> {
+        // SAFETY: the caller's promises are passed on.
+        unsafe { self.prepare()?.submit(host) }
+    }
+}
+
+/// A frame that is ready to submit. Dropping it has no effect at all.
+pub struct PreparedFrame<'a> {
+    frame: Prepared<'a>,
+    sink: Sink<'a>,
+}
+
+impl<'a> Deref for PreparedFrame<'a> {
+    type Target = Prepared<'a>;
+
+    fn deref(&self) -> &Prepared<'a> {
+        &self.frame
+    }
+}
+
+impl PreparedFrame<'_> {
+    /// Records and submits it. After an error, the frame has been dropped.
+    ///
+    /// # Safety
+    /// Imports are in their `from` states, and textures are in their own when next used. What
+    /// the callbacks record is valid. The instance stays in its runner until the frame retires.
+    pub unsafe fn submit(self, host: &mut (impl HostPasses + ?Sized)) -> Result<FrameId> {
+        // SAFETY: the command buffer is recording and ours alone; the rest is passed on.
+        unsafe {
+            self.frame.record(self.sink.commands.raw(), host)?;
+            self.submit_chunks([])
+        }
+    }
+
+    /// Submits the chunks that the host has [recorded](Prepared::record_chunk).
+    ///
+    /// # Safety
+    /// As for [`submit`](Self::submit), and `chunks` holds all of the frame, in order.
+    pub unsafe fn submit_chunks(
+        self,
+        chunks: impl IntoIterator<Item = Commands>,
+    ) -> Result<FrameId> {
+        let Sink { commands, in_flight, gpu } = self.sink;
+        // SAFETY: the caller vouches for the commands, and the runner waits before it is dropped.
+        let (submission, id) =
+            unsafe { (gpu.submit([commands].into_iter().chain(chunks))?, self.frame.submitted()) };
+        in_flight.push_back((id, submission));
+        Ok(id)
+    }
+}

@@ -1,0 +1,86 @@
+//! Vulkan handles that are destroyed by `Drop`.
+
+use ash::prelude::VkResult;
+use ash::vk;
+
+use crate::error::Call;
+use crate::{Device, Error};
+
+/// A kind of Vulkan object that a device makes and destroys.
+pub trait Object: vk::Handle + Copy {
+    /// The function that makes one, for errors.
+    const CREATE: &'static str;
+
+    /// Destroys it.
+    ///
+    /// # Safety
+    /// `device` made it, and nothing uses it any longer.
+    unsafe fn destroy(self, device: &ash::Device);
+}
+
+macro_rules! objects {
+    ($($ty:ident $destroy:ident,)*) => {$(
+        impl Object for vk::$ty {
+            const CREATE: &'static str = concat!("vkCreate", stringify!($ty));
+
+            unsafe fn destroy(self, device: &ash::Device) {
+                // SAFETY: the caller's promise is Vulkan's condition.
+                unsafe { device.$destroy(self, None) };
+            }
+        }
+    )*};
+}
+
+objects! {
+    Buffer destroy_buffer,
+    BufferView destroy_buffer_view,
+    CommandPool destroy_command_pool,
+    DescriptorPool destroy_descriptor_pool,
+    DescriptorSetLayout destroy_descriptor_set_layout,
+    Fence destroy_fence,
+    Image destroy_image,
+    ImageView destroy_image_view,
+    Pipeline destroy_pipeline,
+    PipelineLayout destroy_pipeline_layout,
+    QueryPool destroy_query_pool,
+    Sampler destroy_sampler,
+    Semaphore destroy_semaphore,
+    ShaderModule destroy_shader_module,
+}
+
+/// A handle that is destroyed when this is dropped. Whoever records it into a command buffer
+/// keeps it until that has finished.
+pub struct Owned<T: Object> {
+    handle: T,
+    device: Device,
+}
+
+impl<T: Object> Owned<T> {
+    /// Takes what a creation function returned.
+    ///
+    /// # Safety
+    /// `device` has just made the handle, and nothing else will destroy it.
+    pub unsafe fn new(device: &Device, created: VkResult<T>) -> Result<Self, Error> {
+        Ok(Self { handle: created.of(T::CREATE)?, device: device.clone() })
+    }
+
+    /// The device that made it.
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+}
+
+impl<T: Object> std::ops::Deref for Owned<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.handle
+    }
+}
+
+impl<T: Object> Drop for Owned<T> {
+    fn drop(&mut self) {
+        // SAFETY: the handle is ours, and whoever let the device use it promised to wait.
+        unsafe { self.handle.destroy(self.device.raw()) };
+    }
+}

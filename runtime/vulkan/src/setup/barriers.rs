@@ -1,0 +1,117 @@
+//! Lowers a plan's barriers. Only a layout transition needs an image barrier; everything else
+//! is a global memory barrier, which is what drivers make of it anyway.
+
+use std::ops::Range;
+
+use ash::vk;
+use rgraph_plan::{Barrier, Placed, Scope, Slice, Source};
+
+use super::resources::Resources;
+use crate::raw;
+
+/// The barriers of one `vkCmdPipelineBarrier2`.
+#[derive(Clone, Default)]
+pub(crate) struct Batch {
+    memory: Range<usize>,
+    images: Range<usize>,
+}
+
+/// A batch with transitions of images that differ from frame to frame. Those come last in it.
+struct VaryingBatch {
+    batch: usize,
+    first: usize,
+    transitions: Vec<(Slice, vk::ImageMemoryBarrier2<'static>)>,
+}
+
+#[derive(Default)]
+pub(crate) struct Barriers {
+    batches: Vec<Batch>,
+    memory: Vec<vk::MemoryBarrier2<'static>>,
+    images: Vec<vk::ImageMemoryBarrier2<'static>>,
+    varying: Vec<VaryingBatch>,
+}
+
+impl Barriers {
+    /// Adds the next batch.
+    pub fn add(
+        &mut self,
+        resources: &Resources,
+        barriers: &[Barrier],
+        ordering: Option<[Scope; 2]>,
+        placed: &Placed,
+    ) {
+        let (first_memory, first_image) = (self.memory.len(), self.images.len());
+        let mut global: Vec<[Scope; 2]> = ordering.into_iter().collect();
+        let mut transitions = Vec::new();
+        for barrier @ &Barrier { slice, src, dst, old_layout, new_layout, .. } in barriers {
+            let entry = &resources[slice.resource];
+            if entry.is_empty(slice.region) {
+                continue;
+            }
+            let before = placed.source(barrier);
+            let transition = entry.image().is_some() && old_layout != new_layout;
+            if transition {
+                let (image, range) = resources.subresources(slice);
+                let lowered =
+                    raw::image_barrier(image, range, (before, old_layout), (dst, new_layout));
+                if entry.varies() {
+                    transitions.push((slice, lowered));
+                } else {
+                    self.images.push(lowered);
+                }
+            }
+            // The writes that memory waits for may be another resource's.
+            if !transition || src == Source::Memory && before.is_write() {
+                global.push([before, dst]);
+            }
+        }
+        let stages = |[src, dst]: &[Scope; 2]| (src.stages, dst.stages);
+        global.retain(|[src, dst]| !src.stages.is_empty() && !dst.stages.is_empty());
+        global.sort_unstable_by_key(stages);
+        for same in global.chunk_by(|a, b| stages(a) == stages(b)) {
+            let [src, dst] =
+                same.iter().fold([Scope::NONE; 2], |all, one| [all[0] | one[0], all[1] | one[1]]);
+            self.memory.push(raw::memory_barrier(src, dst));
+        }
+        if !transitions.is_empty() {
+            let first = self.images.len();
+            self.images.extend(transitions.iter().map(|&(_, lowered)| lowered));
+            self.varying.push(VaryingBatch { batch: self.batches.len(), first, transitions });
+        }
+        self.batches.push(Batch {
+            memory: first_memory..self.memory.len(),
+            images: first_image..self.images.len(),
+        });
+    }
+
+    /// Points transitions at this frame's images, and leaves out those of absent imports.
+    pub fn refresh(&mut self, resources: &Resources) {
+        for varying in &self.varying {
+            let mut end = varying.first;
+            for (slice, lowered) in &varying.transitions {
+                if resources.target(*slice).is_present() {
+                    let (image, range) = resources.subresources(*slice);
+                    self.images[end] = lowered.image(image).subresource_range(range);
+                    end += 1;
+                }
+            }
+            self.batches[varying.batch].images.end = end;
+        }
+    }
+
+    /// Records a batch, unless it is empty.
+    ///
+    /// # Safety
+    /// `commands` is recording outside a render pass, and this frame's images are alive.
+    #[inline]
+    pub unsafe fn record(&self, device: &ash::Device, commands: vk::CommandBuffer, batch: usize) {
+        let Batch { memory, images } = self.batches[batch].clone();
+        if !memory.is_empty() || !images.is_empty() {
+            let info = vk::DependencyInfo::default()
+                .memory_barriers(&self.memory[memory])
+                .image_memory_barriers(&self.images[images]);
+            // SAFETY: the caller vouches for the handles, and the verifier for the layouts.
+            unsafe { device.cmd_pipeline_barrier2(commands, &info) };
+        }
+    }
+}
