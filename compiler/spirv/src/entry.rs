@@ -2,12 +2,11 @@
 
 use rgraph_plan::ShaderStage;
 
+use crate::text::nearest;
 use crate::{Location, Request, ShaderError};
 
 /// How many entry points an error lists.
 const MAX_LISTED: usize = 24;
-/// The least Jaro-Winkler similarity of a name that is offered in place of another.
-const MIN_SIMILARITY: f64 = 0.8;
 
 /// What a stage is called: here, and by each compiler.
 pub(crate) struct StageNames {
@@ -80,11 +79,9 @@ pub(crate) fn find(
         return Err(ShaderError::new(message, list).at(place(entry), &format!("{found} stage")));
     }
     let error = |help| ShaderError::new(format!("`{file}` has no entry point `{entry}`"), help);
-    let similar = (fitting().map(|name| (strsim::jaro_winkler(name, entry), name)))
-        .filter(|&(similarity, _)| similarity >= MIN_SIMILARITY || listed.len() == 1)
-        .max_by(|a, b| a.0.total_cmp(&b.0));
+    let similar = nearest(entry, fitting()).or(fitting().next().filter(|_| listed.len() == 1));
     Err(match similar {
-        Some((_, name)) => {
+        Some(name) => {
             error(format!("did you mean `entry {name}`? {list}")).at(place(name), "an entry point")
         }
         None => error(list),

@@ -1,9 +1,9 @@
 //! Compiles each entry point once, whatever its language.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use rgraph_plan::ShaderStage;
+use rustc_hash::FxHashMap;
 
 use crate::cache::{DefineCache, Defines};
 use crate::constant::{Settable, Values};
@@ -34,9 +34,9 @@ type Input = (FileName, Option<(String, ShaderStage)>);
 pub struct Shaders {
     tools: Tools,
     /// Indices into `units`.
-    loaded: HashMap<Input, DefineCache<Outcome<usize>>>,
+    loaded: FxHashMap<Input, DefineCache<Outcome<usize>>>,
     /// Defines that differ often select the same WGSL.
-    parsed: HashMap<Arc<wgsl::Expanded>, Outcome<usize>>,
+    parsed: FxHashMap<Arc<wgsl::Expanded>, Outcome<usize>>,
     units: Vec<Unit>,
 }
 
@@ -144,7 +144,7 @@ enum Program {
 struct Unit {
     program: Program,
     entries: Vec<(String, ShaderStage)>,
-    compiled: HashMap<(usize, Values), Outcome<Arc<Compiled>>>,
+    compiled: FxHashMap<(usize, Values), Outcome<Arc<Compiled>>>,
 }
 
 fn add(units: &mut Vec<Unit>, program: Program) -> usize {
@@ -152,7 +152,7 @@ fn add(units: &mut Vec<Unit>, program: Program) -> usize {
         Program::Wgsl(program) => program.entries(),
         Program::Spirv(program, _) => program.entries(),
     };
-    units.push(Unit { program, entries, compiled: HashMap::new() });
+    units.push(Unit { program, entries, compiled: FxHashMap::default() });
     units.len() - 1
 }
 

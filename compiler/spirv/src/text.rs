@@ -13,12 +13,15 @@ pub enum Comments {
 /// is where a comment starts that never ends.
 pub fn without_comments(text: &str, comments: Comments) -> Result<String, usize> {
     let mut code = String::with_capacity(text.len());
-    while let Some(found) = text[code.len()..].find(['/', '"']) {
+    while let Some(found) = text[code.len()..].bytes().position(|byte| matches!(byte, b'/' | b'"'))
+    {
         let start = code.len() + found;
         code.push_str(&text[code.len()..start]);
         let rest = &text[start..];
         let comment = match rest.as_bytes() {
-            [b'/', b'/', ..] => rest.find(['\n', '\r']).unwrap_or(rest.len()),
+            [b'/', b'/', ..] => {
+                rest.bytes().take_while(|byte| !matches!(byte, b'\n' | b'\r')).count()
+            }
             [b'/', b'*', ..] => block_comment_length(rest.as_bytes(), comments).ok_or(start)?,
             [b'"', ..] => {
                 code.push_str(&rest[..rest[1..].find(['"', '\n']).map_or(rest.len(), |n| n + 2)]);
@@ -29,7 +32,10 @@ pub fn without_comments(text: &str, comments: Comments) -> Result<String, usize>
                 continue;
             }
         };
-        code.extend(rest.bytes().take(comment).map(|byte| if byte == b'\n' { '\n' } else { ' ' }));
+        for (index, line) in rest[..comment].split('\n').enumerate() {
+            code.push_str(if index == 0 { "" } else { "\n" });
+            code.push_str(&" ".repeat(line.len()));
+        }
     }
     code.push_str(&text[code.len()..]);
     Ok(code)
@@ -84,4 +90,16 @@ pub fn has_word(text: &str, word: &str) -> bool {
     let is_inside = |at: usize| text.as_bytes().get(at).is_some_and(|&byte| is_word_byte(byte));
     (text.match_indices(word))
         .any(|(start, _)| !is_inside(start.wrapping_sub(1)) && !is_inside(start + word.len()))
+}
+
+/// The other name that `name` is most likely a slip for.
+pub fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    /// Comparing two names takes the product of their lengths.
+    const MAX_NAME_BYTES: usize = 128;
+    let most_edits = (name.len() / 3).max(1);
+    let close = known.filter(|other| {
+        name.len() <= MAX_NAME_BYTES && other.len().abs_diff(name.len()) <= most_edits
+    });
+    let edits = close.map(|other| (strsim::osa_distance(name, other), other));
+    edits.filter(|(edits, _)| (1..=most_edits).contains(edits)).min().map(|(_, other)| other)
 }

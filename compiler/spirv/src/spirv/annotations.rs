@@ -9,7 +9,7 @@ use super::instruction::{Id, Instruction};
 const MAX_NAME_BYTES: usize = 1024;
 
 /// Keeping only these bounds the work of applying a group.
-const KEPT: [Decoration; 16] = [
+const KEPT: [Decoration; 17] = [
     Decoration::ArrayStride,
     Decoration::Binding,
     Decoration::Block,
@@ -23,6 +23,7 @@ const KEPT: [Decoration; 16] = [
     Decoration::MatrixStride,
     Decoration::Offset,
     Decoration::Patch,
+    Decoration::PerTaskNV,
     Decoration::PerVertexKHR,
     Decoration::RowMajor,
     Decoration::SpecId,

@@ -17,6 +17,8 @@ pub const BOUND_WORD: usize = 3;
 /// The SPIR-V specification's own limit.
 const MAX_ID_BOUND: u32 = 4_194_303;
 const MAX_ENTRY_POINTS: usize = 1024;
+/// Each entry point takes a copy of its module. This bounds the bytes of them all.
+const MAX_COPIED_BYTES: usize = 1 << 30;
 
 /// The compilers whose habits reflection sees through.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,10 +76,13 @@ impl Binary {
         if !odd_bytes.is_empty() {
             return Err(damaged!("its {} bytes are not a whole number of words", bytes.len()));
         }
-        Self::from_words(words.iter().map(|&word| decode(word)).collect())
+        let binary = Self::indexed(words.iter().map(|&word| decode(word)).collect())?;
+        binary.check_references()?;
+        Ok(binary)
     }
 
-    pub fn from_words(words: Vec<u32>) -> Result<Self> {
+    /// Leaves references unchecked, so on its own it is only for what naga wrote.
+    pub fn indexed(words: Vec<u32>) -> Result<Self> {
         let Some(&[_, version, _, bound, _]) = words.first_chunk::<HEADER_WORDS>() else {
             return Err(damaged!("it ends inside its header"));
         };
@@ -90,8 +95,11 @@ impl Binary {
         }
         let mut binary = Self { definitions: vec![0; bound as usize], ..Self::default() };
         binary.index(&words)?;
+        let limit = MAX_ENTRY_POINTS.min(MAX_COPIED_BYTES / size_of_val(&words[..]));
+        if binary.entries.len() > limit {
+            return Err(Fault::Limit { what: "entry points in a module of its size", limit });
+        }
         binary.words = words;
-        binary.check_references()?;
         Ok(binary)
     }
 
@@ -148,9 +156,6 @@ impl Binary {
             Op::Source => {
                 let language = SourceLanguage::from_u32(instruction.word(0));
                 self.hlsl_source |= language == Some(SourceLanguage::HLSL);
-            }
-            Op::EntryPoint if self.entries.len() == MAX_ENTRY_POINTS => {
-                return Err(Fault::Limit { what: "entry points", limit: MAX_ENTRY_POINTS });
             }
             Op::EntryPoint => {
                 let (name, interface) = instruction.string(2);

@@ -2,6 +2,7 @@
 
 use rgraph_plan::{Binding, Count, DescriptorKind, Format, Texels, ViewType};
 use rspirv::spirv::{Decoration, Dim, Op, StorageClass};
+use rustc_hash::FxHashMap;
 use spirv_reflect::ffi::SpvReflectImageTraits;
 
 use super::annotations::Target;
@@ -66,7 +67,18 @@ pub fn declared(binary: &Binary) -> Vec<Declared> {
         let binding = binary.annotations.get(variable.id, Decoration::Binding)?;
         Some(Declared { names: names(binary, variable), set, binding })
     });
-    declared.collect()
+    let mut declared: Vec<Declared> = declared.collect();
+    // Slang calls a member of a parameter block `block.member`, which a graph can't spell.
+    let short = |name: &String| name.rsplit('.').next().unwrap_or_default().to_owned();
+    let mut uses = FxHashMap::<String, usize>::default();
+    for name in declared.iter().flat_map(|variable| &variable.names) {
+        *uses.entry(short(name)).or_default() += 1;
+    }
+    for Declared { names, .. } in &mut declared {
+        let member = names.first().map(short).filter(|name| uses[name] == 1 && *name != names[0]);
+        names.extend(member);
+    }
+    declared
 }
 
 /// A resource variable on which the entry point has these effects.

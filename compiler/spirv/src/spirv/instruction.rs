@@ -69,9 +69,8 @@ impl<'a> Instruction<'a> {
 
     /// The string that starts at this operand word, and the words after it.
     pub fn string(&self, index: usize) -> (String, &'a [u32]) {
-        let words = self.rest(index);
-        let bytes = words.iter().flat_map(|word| word.to_le_bytes());
-        let bytes: Vec<u8> = bytes.take_while(|&byte| byte != 0).collect();
+        let mut bytes: Vec<u8> = self.rest(index).iter().flat_map(|w| w.to_le_bytes()).collect();
+        bytes.truncate(bytes.iter().position(|&byte| byte == 0).unwrap_or(bytes.len()));
         (String::from_utf8_lossy(&bytes).into_owned(), self.rest(index + bytes.len() / 4 + 1))
     }
 

@@ -107,7 +107,8 @@ struct Walk<'a> {
 impl Walk<'_> {
     /// A variable or a member, which may have decorations of its own.
     fn item(&mut self, item: Target, ty: Id, depth: usize) -> Result<()> {
-        if self.binary.annotations.has(item, Decoration::BuiltIn) {
+        let has = |decoration| self.binary.annotations.has(item, decoration);
+        if has(Decoration::BuiltIn) || has(Decoration::PerTaskNV) {
             return self.count_part();
         }
         self.location = self.binary.annotations.get(item, Decoration::Location).or(self.location);

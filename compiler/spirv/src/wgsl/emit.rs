@@ -9,6 +9,7 @@ use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 use naga::valid::{ValidationFlags, Validator};
 use naga::{ArraySize, Module, TypeInner};
 
+use super::errors::causes;
 use super::{Program, repair};
 use crate::ShaderError;
 use crate::constant::Values;
@@ -30,9 +31,17 @@ pub fn emit(program: &Program, index: usize, values: &Values) -> Result<Binary, 
     }
     let (module, info) = process_overrides(&module, &info, None, &constants)
         .map_err(|error| override_error(program, index, error))?;
-    let words = spv::write_vec(&module, &info, &options(&module), None)
-        .map_err(|error| failure(program, index, &error, "avoid that feature of WGSL"))?;
-    Binary::from_words(words).and_then(repair::repair).map_err(|f| f.of(&program.source.name))
+    let mut options = options(&module);
+    let words = match spv::write_vec(&module, &info, &options, None) {
+        // naga can't skip an atomic that is out of range, but it can clamp its index.
+        Err(spv::Error::FeatureNotImplemented(_)) => {
+            options.bounds_check_policies.buffer = BoundsCheckPolicy::Restrict;
+            spv::write_vec(&module, &info, &options, None)
+        }
+        written => written,
+    };
+    let words = words.map_err(|error| failure(program, index, &error, "avoid that feature"))?;
+    Binary::indexed(words).and_then(repair::repair).map_err(|f| f.of(&program.source.name))
 }
 
 /// One entry point and what it uses, so that it needs no capability on behalf of another.
@@ -69,7 +78,8 @@ fn options(module: &Module) -> spv::Options<'static> {
         // Resources share memory, and the host may not have turned on robust access.
         bounds_check_policies: BoundsCheckPolicies {
             index: BoundsCheckPolicy::Restrict,
-            buffer: BoundsCheckPolicy::Restrict,
+            // The spare threads of a last workgroup must not land on the last element.
+            buffer: BoundsCheckPolicy::ReadZeroSkipWrite,
             image_load: BoundsCheckPolicy::Restrict,
             binding_array: match has_unsized_bindings {
                 true => BoundsCheckPolicy::Unchecked,
@@ -88,7 +98,7 @@ fn options(module: &Module) -> spv::Options<'static> {
 
 fn failure(program: &Program, index: usize, error: &dyn Error, help: &str) -> ShaderError {
     let entry = &program.module.entry_points[index].name;
-    let (file, cause) = (program.source.name.short(), super::causes(error).join(": "));
+    let (file, cause) = (program.source.name.short(), causes(error).join(": "));
     ShaderError::new(format!("`{entry}` of `{file}` does not compile: {cause}"), help)
         .at(program.source.named(entry), "this entry point")
 }

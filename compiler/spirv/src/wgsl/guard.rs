@@ -1,7 +1,9 @@
 //! Keeps naga, which recurses on its input, within its stack and a time limit.
 
+use std::cell::Cell;
+use std::io;
 use std::ops::Range;
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
 
 use rustc_hash::FxHashMap;
@@ -118,21 +120,49 @@ fn weigh(code: &str, names: &[Token], outline: &Outline) -> Result<(), Excess> {
     Ok(())
 }
 
+type Job = Box<dyn FnOnce() + Send>;
+
+thread_local! {
+    /// Starting a thread costs more than compiling a small shader, so each caller keeps one.
+    static WORKER: Cell<Option<Sender<Job>>> = const { Cell::new(None) };
+}
+
+fn start_worker() -> io::Result<Sender<Job>> {
+    let (sender, jobs) = mpsc::channel::<Job>();
+    let thread = std::thread::Builder::new().name("naga".into()).stack_size(STACK_BYTES);
+    thread.spawn(move || jobs.into_iter().for_each(|job| job())).map(|_| sender)
+}
+
 /// Runs `work` on a thread with a large stack, and turns a panic or a hang into an error.
 pub fn run<T: Send + 'static>(
     file: &FileName,
     work: impl FnOnce() -> Result<T, ShaderError> + Send + 'static,
 ) -> Result<T, ShaderError> {
-    let (sender, receiver) = mpsc::channel();
-    let thread = std::thread::Builder::new().name("naga".into()).stack_size(STACK_BYTES);
-    let cause = match thread.spawn(move || drop(sender.send(work()))) {
-        Err(error) => format!("its thread did not start ({error})"),
-        Ok(_) => match receiver.recv_timeout(TIME_LIMIT) {
-            Ok(result) => return result,
-            Err(RecvTimeoutError::Timeout) => format!("it took more than {TIME_LIMIT:?}"),
-            Err(RecvTimeoutError::Disconnected) => "it has a bug that this shader meets".into(),
-        },
+    let failure = |cause: &str| {
+        let message = format!("naga could not compile `{}`: {cause}", file.short());
+        ShaderError::new(message, "simplify the shader")
     };
-    let message = format!("naga could not compile `{}`: {cause}", file.short());
-    Err(ShaderError::new(message, "simplify the shader"))
+    let worker = WORKER.take().map_or_else(start_worker, Ok);
+    let worker = worker.map_err(|error| failure(&format!("its thread did not start ({error})")))?;
+    let (sender, receiver) = mpsc::sync_channel(1);
+    // If the job can't be sent, its sender is dropped, which shows below.
+    drop(worker.send(Box::new(move || drop(sender.send(work())))));
+    let result = receiver.recv_timeout(TIME_LIMIT).map_err(|error| match error {
+        RecvTimeoutError::Timeout => failure(&format!("it took more than {TIME_LIMIT:?}")),
+        RecvTimeoutError::Disconnected => failure("it has a bug that this shader meets"),
+    })?;
+    WORKER.set(Some(worker));
+    result
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_is_an_error_and_the_next_job_runs() {
+        let file = FileName::Disk("a.wgsl".into());
+        assert!(run::<()>(&file, || panic!("planted")).unwrap_err().message.contains("a bug"));
+        assert_eq!(run(&file, || Ok(7)).unwrap(), 7);
+    }
 }

@@ -2,16 +2,16 @@
 
 mod condition;
 mod emit;
+mod errors;
 mod guard;
 mod places;
 mod preprocess;
 mod repair;
 
-use std::error::Error;
 use std::sync::Arc;
 
-use naga::valid::{ModuleInfo, ValidationError, ValidationFlags, Validator};
-use naga::{ScalarKind, Span, WithSpan};
+use naga::valid::{ModuleInfo, ValidationFlags, Validator};
+use naga::{ScalarKind, Span};
 use rgraph_plan::ShaderStage;
 
 use crate::constant::{ConstantType, Settable, Values};
@@ -111,50 +111,6 @@ impl Source {
         let start = *self.outline.get(name)?;
         self.expanded.locate(start..start + name.len())
     }
-
-    fn error(&self, cause: &str, labels: Vec<(Location, String)>, help: String) -> ShaderError {
-        let file = labels.first().map_or(&self.name, |(at, _)| &at.file.name).short();
-        let cause = cause.split_whitespace().collect::<Vec<_>>().join(" ");
-        let help = if help.is_empty() { "correct the WGSL".to_owned() } else { help };
-        ShaderError { message: format!("`{file}` does not compile: {cause}"), labels, help }
-    }
-
-    fn unparsable(&self, error: &naga::front::wgsl::ParseError) -> ShaderError {
-        let mut help: Vec<String> = error.notes().map(str::to_owned).collect();
-        let mut labels = Vec::new();
-        for (span, text) in error.labels() {
-            let text = if text.is_empty() { "here" } else { text };
-            match (self.locate(span), span.to_range()) {
-                (Some(at), _) => labels.push((at, text.to_owned())),
-                (None, Some(range)) if error.message().starts_with("redefinition") => {
-                    let name = self.expanded.code.get(range).unwrap_or_default();
-                    help.push(format!(
-                        "the pass defines `{name}`; put a default between `#ifndef {name}` and `#endif`"
-                    ));
-                }
-                // An unfinished item runs on into the defines' constants.
-                (None, _) => labels.extend(self.expanded.end().map(|at| (at, text.to_owned()))),
-            }
-        }
-        self.error(error.message(), labels, help.join("; "))
-    }
-
-    fn invalid(&self, error: &WithSpan<ValidationError>) -> ShaderError {
-        let mut causes = causes(error.as_inner());
-        // The outer causes only say which function or variable it is in, and so do the outer spans.
-        let cause = causes.split_off(causes.len().saturating_sub(2)).join(": ");
-        let at = error.spans().filter_map(|(span, _)| self.locate(*span)).last();
-        let at = at.or_else(|| match error.as_inner() {
-            ValidationError::EntryPoint { name, .. } => self.named(name),
-            _ => None,
-        });
-        self.error(&cause, at.map(|at| (at, "here".into())).into_iter().collect(), String::new())
-    }
-}
-
-/// An error and what caused it, outermost first.
-fn causes(error: &dyn Error) -> Vec<String> {
-    std::iter::successors(Some(error), |&error| error.source()).map(ToString::to_string).collect()
 }
 
 fn constant_type(scalar: Option<naga::Scalar>) -> ConstantType {

@@ -1,13 +1,15 @@
-//! Makes naga's SPIR-V valid for Vulkan.
+//! Makes naga's SPIR-V valid for Vulkan. As naga writes it:
 //!
-//! naga gives every struct and array an explicit layout, which workgroup memory must not have.
-//! Those types may be in buffers too, so workgroup pointers get twins without a layout, and whole
-//! values are converted as they are loaded and stored. naga also leaves out the capabilities that
-//! arrays of descriptors need, and clamps unsigned texel coordinates with a vector of signed ones.
+//! - Every struct and array has an explicit layout, which workgroup memory must not have. Those
+//!   types may be in buffers too, so workgroup pointers get twins without a layout, and whole
+//!   values are converted as they are loaded and stored.
+//! - Arrays of descriptors lack their capabilities.
+//! - Unsigned texel coordinates are clamped with a vector of signed ones.
+//! - The sample mask is one word, where Vulkan wants an array.
 
 use std::collections::BTreeSet;
 
-use rspirv::spirv::{Capability, Op, StorageClass};
+use rspirv::spirv::{BuiltIn, Capability, Decoration, Op, StorageClass};
 use rustc_hash::FxHashMap;
 
 use crate::spirv::{
@@ -19,8 +21,11 @@ const DESCRIPTOR_INDEXING: &str = "SPV_EXT_descriptor_indexing";
 
 pub fn repair(binary: Binary) -> Result<Binary, Fault> {
     let capabilities = missing_capabilities(&binary);
-    let is_wrong =
-        |global| needs_twin(&binary, global) || mistyped_splat(&binary, global).is_some();
+    let is_wrong = |global: Instruction| {
+        needs_twin(&binary, global)
+            || mistyped_splat(&binary, global).is_some()
+            || is_sample_mask(&binary, global)
+    };
     if capabilities.is_empty() && !binary.globals().any(is_wrong) {
         return Ok(binary);
     }
@@ -30,14 +35,15 @@ pub fn repair(binary: Binary) -> Result<Binary, Fault> {
     }
     let mut needs_extension = capabilities.contains(&Capability::RuntimeDescriptorArray)
         && !binary.extensions.iter().any(|extension| extension == DESCRIPTOR_INDEXING);
-    let mut rewriter = Rewriter { binary: &binary, words, twins: FxHashMap::default() };
+    let mut rewriter =
+        Rewriter { binary: &binary, words, twins: FxHashMap::default(), masks: Vec::new() };
     for instruction in binary.instructions(HEADER_WORDS..binary.words.len()) {
         if instruction.op != Op::Capability && std::mem::take(&mut needs_extension) {
             emit(&mut rewriter.words, Op::Extension, &string_words(DESCRIPTOR_INDEXING));
         }
         rewriter.copy(instruction);
     }
-    Binary::from_words(rewriter.words)
+    Binary::indexed(rewriter.words)
 }
 
 fn is_aggregate(op: Op) -> bool {
@@ -59,11 +65,19 @@ fn mistyped_splat(binary: &Binary, constant: Instruction) -> Option<(Id, u32)> {
     (part.word(0) != vector.word(1)).then(|| (vector.word(1), part.word(2)))
 }
 
+fn is_sample_mask(binary: &Binary, global: Instruction) -> bool {
+    global.op == Op::Variable
+        && binary.annotations.get(global.word(1), Decoration::BuiltIn)
+            == Some(BuiltIn::SampleMask as u32)
+}
+
 struct Rewriter<'a> {
     binary: &'a Binary,
     words: Vec<u32>,
     /// By type, its twin and the twin's zero value.
     twins: FxHashMap<Id, [Id; 2]>,
+    /// For each sample mask, the type, base and index of a pointer to its one word.
+    masks: Vec<[Id; 3]>,
 }
 
 impl Rewriter<'_> {
@@ -97,6 +111,26 @@ impl Rewriter<'_> {
         self.twins.get(&ty.word(2)).copied().filter(|_| needs_twin(self.binary, ty))
     }
 
+    fn declare_mask(&mut self, variable: Instruction) {
+        let [pointer, id, class] = [0, 1, 2].map(|index| variable.word(index));
+        let word = self.binary.variable(id).map_or(0, |variable| variable.pointee);
+        let [zero, one, array, array_pointer] = [(); 4].map(|()| self.fresh_id());
+        emit(&mut self.words, Op::Constant, &[word, zero, 0]);
+        emit(&mut self.words, Op::Constant, &[word, one, 1]);
+        emit(&mut self.words, Op::TypeArray, &[array, word, one]);
+        emit(&mut self.words, Op::TypePointer, &[array_pointer, class, array]);
+        emit(&mut self.words, Op::Variable, &[array_pointer, id, class]);
+        self.masks.push([pointer, id, zero]);
+    }
+
+    /// If this is a sample mask, a new pointer to its word.
+    fn mask_word(&mut self, variable: Id) -> Option<Id> {
+        let &[pointer, _, zero] = self.masks.iter().find(|mask| mask[1] == variable)?;
+        let id = self.fresh_id();
+        emit(&mut self.words, Op::AccessChain, &[pointer, id, variable, zero]);
+        Some(id)
+    }
+
     fn copy(&mut self, instruction: Instruction) {
         let [first, second, third] = [0, 1, 2].map(|index| instruction.word(index));
         let changed = |words: &mut Vec<u32>, head: [u32; 2]| {
@@ -110,6 +144,16 @@ impl Rewriter<'_> {
             emit(&mut self.words, Op::Constant, &[ty, part, value]);
             let parts = vec![part; instruction.rest(2).len()];
             emit(&mut self.words, instruction.op, &[&[first, second], &parts[..]].concat());
+        } else if is_sample_mask(self.binary, instruction) {
+            self.declare_mask(instruction);
+        } else if instruction.op == Op::Load
+            && let Some(word) = self.mask_word(third)
+        {
+            emit(&mut self.words, Op::Load, &[first, second, word]);
+        } else if instruction.op == Op::Store
+            && let Some(word) = self.mask_word(first)
+        {
+            changed(&mut self.words, [word, second]);
         } else if instruction.op == Op::Load
             && let Some([twin, _]) = self.behind(third)
         {

@@ -24,6 +24,13 @@ fn a_module_that_is_cut_short_or_padded_is_refused() {
     assert!(refusal(&with(15, 0xff)).contains("limit of 4194303 ids"));
 }
 
+#[test]
+fn a_module_has_only_so_many_entry_points() {
+    let more = "OpEntryPoint Vertex %other \"more\"\n".repeat(1023) + "OpExecutionMode";
+    let text = module("", "", "", "").replace("OpExecutionMode", &more);
+    assert!(refusal(&assemble(&text)).contains("limit of 1024 entry points"));
+}
+
 /// A module whose `main` loads a push block of the type `%T`.
 fn pushing(decorations: &str, types: &str) -> Vec<u8> {
     let globals = format!(

@@ -190,6 +190,10 @@ fn varyings_are_given_by_location_in_every_stage() {
     let body = "layout(local_size_y = 4) in; void main() { EmitMeshTasksEXT(1, 1, 1); }";
     assert_eq!(stage("a.task", Task, &["mesh_shader"], body).entry.workgroup_size, Some([1, 4, 1]));
 
+    let body = "#extension GL_NV_mesh_shader : require
+        taskNV out Task { uint first; } task; void main() { task.first = 1; }";
+    assert!(stage("a.task", Task, &[], body).entry.outputs.is_empty());
+
     let body = "layout(input_attachment_index = 0, binding = 0) uniform subpassInput under;
         layout(location = 0) out vec4 color; layout(location = 0, index = 1) out vec4 weight;
         void main() { color = subpassLoad(under); if (color.a < 0.5) discard; }";

@@ -97,6 +97,7 @@ fn slang_modules_parameter_blocks_pointers_and_constants() {
     assert!(push(entry).starts_with("12 ") && push(entry).ends_with("{data@0:U64 index@8:U32}"));
     assert_eq!(entry.workgroup_size, Some([32, 1, 1]));
     assert!(compiled.declared.iter().any(|each| each.names == ["unused"]));
+    assert!(compiled.declared.iter().any(|each| each.names == ["material.result", "result"]));
     assert_eq!(project.dependencies(), ["a.slang", "lib/my-tools.slang"]);
     assert_eq!(labels(&project.main("a.slang", &[]).unwrap_err()), ["my-tools.slang:1:FACTOR"]);
     let file = FileName::Disk(project.path("a.slang"));

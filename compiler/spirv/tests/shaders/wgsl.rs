@@ -201,6 +201,49 @@ fn subgroups_ray_queries_and_mesh_stages_compile() {
 }
 
 #[test]
+fn every_kind_of_access_gives_valid_spirv() {
+    let mut project = Project::new(&[("a.wgsl", include_str!("accesses.wgsl"))]);
+    let file = rgraph_spirv::FileName::Disk(project.path("a.wgsl"));
+    let entries = project.shaders.entry_points(&mut project.files, &file, &[]).unwrap();
+    assert_eq!(entries.len(), 4);
+    for (entry, stage) in entries {
+        valid(project.compile("a.wgsl", &entry, stage.unwrap(), &[]));
+    }
+}
+
+#[test]
+fn a_store_past_the_end_of_a_buffer_is_skipped_and_not_moved() {
+    let source = "@group(0) @binding(0) var<storage, read_write> list: array<u32>;
+        @compute @workgroup_size(64) fn main(@builtin(local_invocation_index) i: u32) { list[i] = i; }";
+    let module = rspirv::dr::load_bytes(&valid(main_of(source, &[])).module.spirv).unwrap();
+    let has = |name: &str| module.all_inst_iter().any(|each| each.class.opname == name);
+    assert!(has("ArrayLength") && has("BranchConditional") && !has("ExtInst"));
+}
+
+#[test]
+fn common_slips_get_plain_words_and_advice() {
+    for (body, message, help) in [
+        ("var count = 1u; let b = cuont;", "`cuont`", "did you mean `count`?"),
+        ("let b = RADIUS;", "`RADIUS`", "`define RADIUS = …`"),
+        (
+            "var a = 1u; var b = vec2f(); let c = a & b;",
+            "(of type u32) and a value (of type vec2<f32>)",
+            "convert",
+        ),
+        ("list[0] = 1u;", "The pointer doesn't", "read_write"),
+    ] {
+        let source =
+            format!("@group(0) @binding(0) var<storage> list: array<u32>; {MAIN} {{ {body} }}");
+        let error = main_of(&source, &[]).unwrap_err();
+        assert!(
+            error.message.contains(message) && error.help.contains(help),
+            "{error}: {}",
+            error.help
+        );
+    }
+}
+
+#[test]
 fn overrides_are_baked_and_typed() {
     let source = "@id(7) override side: u32 = 4; override tall = false; override gain: f32;
         override elsewhere: i32;
