@@ -1,1 +1,32 @@
-//! Compiles .rgraph render graphs into plans and Rust bindings.
+//! Compiles `.rgraph` render graphs into plans and Rust bindings.
+//!
+//! [`Compiler`] takes a file through these stages, each a folder of this crate:
+//!
+//! | Stage | From | To |
+//! |---|---|---|
+//! | `syntax` | text | a syntax tree |
+//! | `expand` | the tree, for each variant | passes with definite accesses (`ir`) |
+//! | `link` | those passes and their shaders | stages, layouts, descriptors, pipelines |
+//! | `flow` | all accesses | live passes and their dependencies |
+//! | `back` | all variants | order, barriers, usage flags: a [`rgraph_plan::Graph`] |
+
+#![forbid(unsafe_code)]
+
+mod back;
+mod compiler;
+mod diagnostic;
+mod expand;
+mod flow;
+mod ir;
+mod limits;
+mod link;
+mod output;
+mod source;
+mod syntax;
+mod unit;
+mod variants;
+
+pub use compiler::{Compiler, Output, Settings};
+pub use diagnostic::{Code, Diagnostic, Label};
+pub use ir::abi::type_text;
+pub use output::write_atomically;

@@ -1,0 +1,137 @@
+//! The compiler's entry point: a file in, graphs and diagnostics out.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rgraph_plan::{Graph, Schedule};
+use rgraph_spirv::{FileName, Files, Location, Shaders, SourceFile};
+
+use crate::diagnostic::{Code, Diagnostic, Label, Report};
+use crate::expand::Expander;
+use crate::link::Linker;
+use crate::syntax::ast::{FileItem, StatementKind};
+use crate::unit::Unit;
+use crate::variants;
+
+/// How to compile.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    /// Folders to look in for files that are not beside the one that names them.
+    pub include: Vec<PathBuf>,
+    /// What to order passes for.
+    pub schedule: Schedule,
+}
+
+/// Compiles graph files. It reads each file and compiles each shader once, so make a new one
+/// when files may have changed.
+///
+/// ```
+/// # use rgraph_compiler::{Compiler, Settings};
+/// let text = "graph Clear {
+///     extent output
+///     export image color: R8G8B8A8_UNORM @ output
+///     transfer Fill { clear color (0, 0, 0, 1) }
+/// }";
+/// let output = Compiler::new(Settings::default()).compile_text("clear.rgraph", text);
+/// assert!(output.diagnostics.is_empty());
+/// assert_eq!(output.graphs[0].passes[0].name, "Fill");
+/// ```
+pub struct Compiler {
+    files: Files,
+    shaders: Shaders,
+    schedule: Schedule,
+}
+
+/// What one file gave.
+#[derive(Debug, Default)]
+pub struct Output {
+    /// Each graph of the file; none if there is an error.
+    pub graphs: Vec<Graph>,
+    /// Errors and warnings, in the order of the text.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Output {
+    /// Whether any diagnostic is an error.
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(|diagnostic| !diagnostic.code.is_warning())
+    }
+}
+
+impl Compiler {
+    /// A compiler that has read nothing yet.
+    pub fn new(settings: Settings) -> Self {
+        Self {
+            files: Files::new(settings.include),
+            shaders: Shaders::default(),
+            schedule: settings.schedule,
+        }
+    }
+
+    /// Compiles a file.
+    pub fn compile(&mut self, path: impl AsRef<Path>) -> Output {
+        let name = FileName::Disk(path.as_ref().to_owned());
+        match self.files.text(&name) {
+            Ok(file) => self.compile_file(file),
+            Err(error) => {
+                let message = format!("cannot read `{}`: {error}", name.path().display());
+                let location = Location {
+                    file: Arc::new(SourceFile { name, text: String::new() }),
+                    range: 0..0,
+                };
+                let (code, help) = match error.kind() {
+                    std::io::ErrorKind::FileTooLarge => {
+                        (Code::Limit, "write repeated passes as a `for` loop or a `subgraph`")
+                    }
+                    _ => (Code::Io, "name a readable `.rgraph` file, saved as UTF-8"),
+                };
+                let labels = vec![Label { location, text: "this file".to_owned() }];
+                Output {
+                    graphs: Vec::new(),
+                    diagnostics: vec![Diagnostic { code, message, help: help.to_owned(), labels }],
+                }
+            }
+        }
+    }
+
+    /// Compiles `text` as if the file at `path` held it.
+    pub fn compile_text(&mut self, path: impl AsRef<Path>, text: &str) -> Output {
+        let file = self.files.provide(FileName::Disk(path.as_ref().to_owned()), text);
+        self.compile_file(file)
+    }
+
+    /// Every file on disk that the results so far depend on.
+    pub fn dependencies(&self) -> Vec<PathBuf> {
+        self.files.dependencies()
+    }
+
+    fn compile_file(&mut self, root: Arc<SourceFile>) -> Output {
+        let mut report = Report::default();
+        let unit = Unit::load(root, &mut self.files, &mut report);
+        let declared: Vec<_> = (unit.files.iter().take(1).flatten())
+            .filter_map(|statement| match &statement.kind {
+                StatementKind::Item(FileItem::Graph(graph)) => Some((graph, statement.span)),
+                _ => None,
+            })
+            .collect();
+        if declared.is_empty() {
+            Expander::new(&unit, &mut report);
+        }
+        let mut graphs = Vec::new();
+        for (graph, span) in declared {
+            let linker = Linker::new(&mut self.files, &mut self.shaders, &unit.sources);
+            graphs.extend(variants::compile(
+                &unit,
+                graph,
+                span,
+                self.schedule,
+                linker,
+                &mut report,
+            ));
+        }
+        if report.raised() > 0 {
+            graphs.clear();
+        }
+        Output { graphs, diagnostics: report.finish(&unit.sources) }
+    }
+}

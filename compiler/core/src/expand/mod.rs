@@ -1,0 +1,323 @@
+//! Syntax tree to [`Frame`], once for each variant: resolves names, evaluates expressions,
+//! takes branches, unrolls loops and inlines calls.
+
+mod asserts;
+mod builtins;
+mod calls;
+mod eval;
+mod globals;
+mod inputs;
+mod mips;
+mod pass;
+mod records;
+mod resources;
+mod scope;
+mod select;
+mod sets;
+mod value;
+mod words;
+
+use rgraph_plan::{ExprId, Number};
+
+use crate::diagnostic::{Code, Outcome, Problem, Report};
+use crate::ir::{Frame, Tables};
+use crate::limits;
+use crate::source::Span;
+use crate::syntax::ast::{self, Block, GraphItem, StatementKind};
+use crate::unit::Unit;
+use asserts::PassNames;
+use globals::Globals;
+use mips::MipCounts;
+use scope::Activation;
+use value::Value;
+
+/// Which variant: each option's value, and the mip counts that structure depends on.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Choice {
+    pub options: Vec<u32>,
+    pub mip_counts: Vec<(ExprId, u32)>,
+}
+
+/// Expands the variants of one graph into shared tables.
+pub struct Expander<'a, 'r> {
+    pub tables: Tables,
+    pub report: &'r mut Report,
+    unit: &'a Unit,
+    globals: Globals<'a>,
+    mips: MipCounts,
+    /// The statements that declare the graph's options, each with its index unless it failed.
+    option_spans: Vec<(Span, Option<usize>)>,
+    options: Vec<u32>,
+    frame: Frame<'a>,
+    names: PassNames,
+    /// The graph, then the calls inside one another.
+    activations: Vec<Activation<'a>>,
+    /// Blocks being walked inside one another.
+    nesting: usize,
+    /// The loops being unrolled.
+    loops: Vec<Span>,
+    /// Statements and operators of this variant so far.
+    steps: u64,
+}
+
+/// One expanded variant.
+pub struct Expansion<'a> {
+    pub frame: Frame<'a>,
+    pub choice: Choice,
+    /// Variants that differ from it in mip counts, found on the way. Each is a prefix.
+    pub siblings: Vec<Choice>,
+    pub steps: u64,
+    /// For each `owner`, whether it names a pass here; if not, what to say should it never do.
+    pub owners: Vec<(Span, Outcome<()>)>,
+}
+
+/// A kind of statement that a block holds.
+trait Item {
+    /// Notes the passes that it would have declared, had its loop run.
+    fn declare_absent(&self, _: &mut Expander<'_, '_>) {}
+}
+
+impl Item for ast::PassItem {}
+impl Item for ast::PipelineItem {}
+
+impl Item for GraphItem {
+    fn declare_absent(&self, expander: &mut Expander<'_, '_>) {
+        if let Self::Pass(ast::Pass { label, .. }) | Self::Call { label, .. } = self {
+            let family = expander.qualified(&label.name.text);
+            expander.names.declare_family(family);
+        }
+    }
+}
+
+type Visit<'v, 'a, 'r, T> = &'v mut dyn FnMut(&mut Expander<'a, 'r>, &'a T, Span) -> Outcome<()>;
+
+impl<'a, 'r> Expander<'a, 'r> {
+    /// Resolves the unit's file-level declarations, and reports their faults.
+    pub fn new(unit: &'a Unit, report: &'r mut Report) -> Self {
+        let mut expander = Self {
+            tables: Tables::default(),
+            report,
+            unit,
+            globals: Globals::default(),
+            mips: MipCounts::default(),
+            option_spans: Vec::new(),
+            options: Vec::new(),
+            frame: Frame::default(),
+            names: PassNames::default(),
+            activations: vec![Activation::default()],
+            nesting: 0,
+            loops: Vec::new(),
+            steps: 0,
+        };
+        expander.resolve_globals();
+        expander
+    }
+
+    /// Expands the variant that `wanted` begins, taking the first of the mip counts that it
+    /// leaves open.
+    pub fn variant(&mut self, graph: &'a ast::Graph, wanted: &Choice) -> Expansion<'a> {
+        self.options.clone_from(&wanted.options);
+        self.steps = 0;
+        loop {
+            self.frame = Frame::default();
+            self.names = PassNames::default();
+            self.activations = vec![Activation::default()];
+            self.mips.begin(&wanted.mip_counts);
+            self.graph_body(&graph.body);
+            if !self.mips.must_start_over() {
+                break;
+            }
+        }
+        let owners = self.resolve_pass_names();
+        let (mip_counts, siblings) = self.mips.finish();
+        let choice = |mip_counts| Choice { options: wanted.options.clone(), mip_counts };
+        Expansion {
+            frame: std::mem::take(&mut self.frame),
+            choice: choice(mip_counts),
+            siblings: siblings.into_iter().map(choice).collect(),
+            steps: self.steps,
+            owners,
+        }
+    }
+
+    /// What a mip count is called in messages.
+    pub fn mip_count_name(&self, count: ExprId) -> &str {
+        self.mips.name(count)
+    }
+
+    fn graph_body(&mut self, body: &'a Block<GraphItem>) {
+        self.walk(body, &mut |this, item, span| match item {
+            GraphItem::Pass(pass) => this.pass(pass, span),
+            GraphItem::Resource(resource) => this.resource(resource, span),
+            GraphItem::Option { name, .. } => this.option(name, span),
+            GraphItem::Flag(name) => this.flag(name, span),
+            GraphItem::Param(param) => this.param(param, span),
+            GraphItem::Const(name, value) => {
+                let value = this.eval(value);
+                this.declare(name, value)
+            }
+            GraphItem::Extent { label, dynamic, value } => {
+                this.extent_statement(label, *dynamic, value.as_ref(), span)
+            }
+            GraphItem::Rect(name, within) => this.rect(name, within, span),
+            GraphItem::Sampler(name, words) => this.sampler_statement(name, words),
+            GraphItem::Call { label, subgraph, arguments } => {
+                this.call(label, subgraph, arguments, span).inspect_err(|_| this.doubt(span))
+            }
+            GraphItem::Assert(claim) => this.assertion(claim, span),
+            GraphItem::Uses(list) => this.declare_list(list),
+            GraphItem::UseSection(name) => this.section(name).map(|body| this.graph_body(body)),
+        });
+    }
+
+    fn should_stop(&self) -> bool {
+        self.report.should_stop() || self.mips.must_start_over()
+    }
+
+    fn step(&mut self, span: Span) -> Outcome<()> {
+        self.steps += 1;
+        if self.steps > limits::STEPS {
+            return Err(self.unrolled_too_far("statements and operators", limits::STEPS, span));
+        }
+        Ok(())
+    }
+
+    fn unrolled_too_far(&self, what: &str, most: u64, span: Span) -> Problem {
+        let what = format!("{what} after unrolling");
+        let problem =
+            Problem::limit(&what, most, span, "shorten the loops, or do more in each pass");
+        self.loops.iter().fold(problem, |problem, &head| problem.label(head, "in this loop"))
+    }
+
+    /// Visits the items of a block that this variant has. Returns whether all were understood.
+    fn walk<T: Item>(&mut self, block: &'a Block<T>, visit: Visit<'_, 'a, 'r, T>) -> bool {
+        let mut sound = true;
+        self.nesting += 1;
+        for statement in block {
+            if self.nesting > 2 * limits::NESTING {
+                let what = "blocks, calls and lists inside one another";
+                let help = "look for a subgraph or a list that uses itself without end";
+                self.complain(Problem::limit(what, 2 * limits::NESTING, statement.span, help));
+            }
+            if self.should_stop() {
+                sound = false;
+                break;
+            }
+            let span = statement.span;
+            let outcome = self.step(span).and_then(|()| match &statement.kind {
+                StatementKind::Item(item) => visit(self, item, span).map(|()| true),
+                StatementKind::If(branches) => self.branch(branches, visit),
+                StatementKind::For(name, range, body) => self.unroll(name, range, body, visit),
+                StatementKind::Broken => Err(Problem::FOLLOW_ON),
+            });
+            match outcome {
+                Ok(understood) => sound &= understood,
+                Err(_) if self.mips.must_start_over() => sound = false,
+                Err(problem) => {
+                    if !matches!(statement.kind, StatementKind::Item(_)) {
+                        self.doubt(span);
+                    }
+                    self.complain(problem);
+                    sound = false;
+                }
+            }
+        }
+        self.nesting -= 1;
+        sound
+    }
+
+    /// Reports a problem, with the calls that led to it.
+    fn complain(&mut self, problem: Problem) {
+        let problem = within_calls(problem, &self.activation().calls);
+        self.report.add(problem);
+    }
+
+    fn branch<T: Item>(
+        &mut self,
+        branches: &'a [(Option<ast::Expr>, Block<T>)],
+        visit: Visit<'_, 'a, 'r, T>,
+    ) -> Outcome<bool> {
+        for (condition, body) in branches {
+            let taken = condition.as_ref().map_or(Ok(true), |condition| {
+                let truth = self.truth(condition)?;
+                let known = self.known(truth, condition.span).map_err(|problem| {
+                    problem.help("`if` takes options and constants; to decide each frame, put `when …` in the pass")
+                })?;
+                Ok(known.is_true())
+            })?;
+            if taken {
+                return Ok(self.walk(body, visit));
+            }
+        }
+        Ok(true)
+    }
+
+    fn unroll<T: Item>(
+        &mut self,
+        name: &'a ast::Name,
+        range: &'a ast::Expr,
+        body: &'a Block<T>,
+        visit: Visit<'_, 'a, 'r, T>,
+    ) -> Outcome<bool> {
+        let (start, end) = match self.eval(range)? {
+            Value::Range(bounds) => self.whole_range(&bounds, range.span)?,
+            other => return Err(other.mismatch("a range such as `0..4`", range.span)),
+        };
+        if end.saturating_sub(start) > limits::STEPS as i64 {
+            return Err(self.unrolled_too_far(
+                "statements and operators",
+                limits::STEPS,
+                range.span,
+            ));
+        }
+        if start >= end {
+            self.declare_absent(body);
+        }
+        self.loops.push(name.span.to(range.span));
+        let mut sound = Ok(true);
+        for index in start..end {
+            if self.should_stop() || sound.is_err() {
+                break;
+            }
+            self.enter_turn(index);
+            sound = (self.step(range.span))
+                .and_then(|()| self.declare(name, Ok(Value::Number(Number::from(index).into()))))
+                .and_then(|()| Ok(self.walk(body, visit) & sound?));
+            self.leave_turn();
+        }
+        self.loops.pop();
+        sound
+    }
+
+    fn declare_absent<T: Item>(&mut self, block: &'a Block<T>) {
+        for statement in block {
+            self.steps += 1;
+            match &statement.kind {
+                StatementKind::Item(item) => item.declare_absent(self),
+                StatementKind::If(branches) => {
+                    branches.iter().for_each(|(_, body)| self.declare_absent(body));
+                }
+                StatementKind::For(_, _, body) => self.declare_absent(body),
+                StatementKind::Broken => self.doubt(statement.span),
+            }
+        }
+    }
+}
+
+/// Adds the calls through which a statement was reached.
+pub fn within_calls(problem: Problem, calls: &[Span]) -> Problem {
+    calls.iter().rev().take(3).fold(problem, |problem, &call| problem.label(call, "in this call"))
+}
+
+/// A statement that the grammar allows, in a place or a form that has no meaning.
+fn misplaced(message: impl Into<String>, span: Span, help: impl Into<String>) -> Problem {
+    Problem::new(Code::Syntax, message, span, "here").help(help)
+}
+
+fn out_of_range(message: impl Into<String>, span: Span, help: impl Into<String>) -> Problem {
+    Problem::new(Code::Range, message, span, "out of range").help(help)
+}
+
+fn format_use(message: impl Into<String>, span: Span, help: impl Into<String>) -> Problem {
+    Problem::new(Code::FormatUse, message, span, "no device allows this").help(help)
+}

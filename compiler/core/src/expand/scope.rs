@@ -1,0 +1,222 @@
+//! Names in a graph. A call sees only its own and the file's; one without an index lasts for
+//! one turn of its loop; `if` opens no scope.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Expander;
+use super::value::Value;
+use crate::diagnostic::{Outcome, Problem};
+use crate::source::Span;
+use crate::syntax::ast::{self, Label, Name};
+
+/// The graph, or one call of a subgraph.
+#[derive(Default)]
+pub struct Activation<'a> {
+    /// What stands before the names of its passes and resources: `Label.`.
+    pub prefix: String,
+    /// The calls that led here, outermost first.
+    pub calls: Rc<[Span]>,
+    values: Symbols,
+    /// The turns of loops inside one another, each with its index.
+    turns: Vec<(i64, Symbols)>,
+    lists: FxHashMap<&'a str, &'a ast::Uses>,
+    /// The words of statements that were not understood, which they may have declared.
+    doubts: FxHashSet<&'a str>,
+    /// Whether a section is missing, which may have declared any name.
+    pub doubts_all: bool,
+}
+
+/// A value is `None` where its declaration failed.
+type Symbols = FxHashMap<String, (Option<Value>, Span)>;
+
+impl<'a> Activation<'a> {
+    pub fn for_call(prefix: String, calls: Rc<[Span]>) -> Self {
+        Self { prefix, calls, ..Self::default() }
+    }
+
+    fn symbols(&self) -> impl Iterator<Item = &Symbols> {
+        self.turns.iter().rev().map(|(_, symbols)| symbols).chain([&self.values])
+    }
+
+    fn find(&self, name: &str) -> Option<&(Option<Value>, Span)> {
+        self.symbols().find_map(|symbols| symbols.get(name))
+    }
+}
+
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+}
+
+impl<'a> Expander<'a, '_> {
+    pub(super) fn activation(&self) -> &Activation<'a> {
+        &self.activations[self.activations.len() - 1]
+    }
+
+    fn activation_mut(&mut self) -> &mut Activation<'a> {
+        let innermost = self.activations.len() - 1;
+        &mut self.activations[innermost]
+    }
+
+    pub(super) fn enter_turn(&mut self, index: i64) {
+        self.activation_mut().turns.push((index, Symbols::default()));
+    }
+
+    pub(super) fn leave_turn(&mut self) {
+        self.activation_mut().turns.pop();
+    }
+
+    pub(super) fn qualified(&self, name: &str) -> String {
+        [&self.activation().prefix, name].concat()
+    }
+
+    /// The name in the plan of what is declared here as `key`.
+    pub(super) fn plan_name(&self, key: &str) -> String {
+        let mut name = self.qualified(key);
+        if !key.ends_with(']') {
+            name.extend(self.activation().turns.iter().map(|(index, _)| format!("[{index}]")));
+        }
+        name
+    }
+
+    /// A label with its indices worked out: `Reduce[2]`.
+    pub(super) fn key(&mut self, label: &'a Label) -> Outcome<String> {
+        let mut key = label.name.text.clone();
+        for index in &label.indices {
+            key += &format!("[{}]", self.integer(index)?);
+        }
+        Ok(key)
+    }
+
+    pub(super) fn declare(&mut self, name: &Name, value: Outcome<Value>) -> Outcome<()> {
+        self.declare_key(name.text.clone(), name.span, value)
+    }
+
+    /// Declares `key`, even if its value failed: its uses then fail quietly.
+    pub(super) fn declare_key(
+        &mut self,
+        key: String,
+        span: Span,
+        value: Outcome<Value>,
+    ) -> Outcome<()> {
+        let activation = self.activation_mut();
+        if let Some(&(_, first)) = activation.find(&key) {
+            return Err(Problem::duplicate(format!("the name `{key}`"), span, first));
+        }
+        let symbols = match activation.turns.last_mut() {
+            Some((_, symbols)) if !key.ends_with(']') => symbols,
+            _ => &mut activation.values,
+        };
+        symbols.insert(key, (value.as_ref().ok().cloned(), span));
+        value.map(drop)
+    }
+
+    pub(super) fn is_declared(&self, name: &str) -> bool {
+        self.activation().find(name).is_some() || self.globals.consts.contains(name)
+    }
+
+    pub(super) fn declaration_of(&self, name: &str) -> Option<Span> {
+        self.activation().find(name).map(|&(_, span)| span)
+    }
+
+    /// The value of a name in the graph or call, if it has one.
+    pub(super) fn local(&self, name: &str) -> Option<&Value> {
+        self.activation().find(name)?.0.as_ref()
+    }
+
+    pub(super) fn visible_names(&self) -> impl Iterator<Item = &str> {
+        let locals = self.activation().symbols().flat_map(|symbols| symbols.keys());
+        locals.map(String::as_str).chain(self.globals.consts.names())
+    }
+
+    pub(super) fn look_up(&mut self, name: &str, span: Span) -> Outcome<Value> {
+        if let Some((value, _)) = self.activation().find(name) {
+            return value.clone().ok_or(Problem::FOLLOW_ON);
+        }
+        if self.globals.consts.contains(name) {
+            return self.file_const(name, span);
+        }
+        let help = match self.activations[0].find(name) {
+            Some(_) => "a subgraph sees only its parameters and what its file declares: pass it in",
+            None => "declare it above this line",
+        };
+        Err(self.unknown("name", name, span, self.visible_names(), help))
+    }
+
+    /// [`Problem::unknown`], unless a statement that was not understood may have declared it.
+    pub(super) fn unknown<'k>(
+        &self,
+        kind: &str,
+        name: &str,
+        span: Span,
+        known: impl IntoIterator<Item = &'k str>,
+        otherwise: &str,
+    ) -> Problem {
+        let root = words(name).next().unwrap_or(name);
+        let activation = self.activation();
+        if activation.doubts_all
+            || activation.doubts.contains(root)
+            || self.globals.is_in_doubt(root)
+        {
+            return Problem::FOLLOW_ON;
+        }
+        Problem::unknown(kind, name, span, known, otherwise)
+    }
+
+    /// Notes that the statement at `span` was left out, so that nothing is blamed for its absence.
+    pub(super) fn doubt(&mut self, span: Span) {
+        let text = self.unit.sources.text(span);
+        self.excuse(span);
+        self.names.doubts.extend(words(text).map(str::to_owned));
+        self.activation_mut().doubts.extend(words(text));
+    }
+
+    /// Notes that the resources named at `span` may have been meant to be written there.
+    pub(super) fn excuse(&mut self, span: Span) {
+        self.frame.has_gaps = true;
+        for word in words(self.unit.sources.text(span)) {
+            self.steps += 1;
+            if let Some(&Value::Resource(target)) = self.local(word) {
+                self.frame.excused.insert(target.slice.resource);
+            }
+        }
+    }
+
+    pub(super) fn declare_list(&mut self, list: &'a ast::Uses) -> Outcome<()> {
+        match self.activation_mut().lists.insert(&list.name.text, list) {
+            Some(first) if first.name.span != list.name.span => {
+                let what = format!("the list `{}`", list.name.text);
+                Err(Problem::duplicate(what, list.name.span, first.name.span))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn section(&mut self, name: &Name) -> Outcome<&'a ast::Block<ast::GraphItem>> {
+        let section = self.globals.sections.syntax(&name.text).map(|section| &section.body);
+        section.ok_or_else(|| {
+            let (known, help) =
+                (self.globals.sections.names(), "declare it as `section NAME { … }`");
+            let problem = self.unknown("section", &name.text, name.span, known, help);
+            (self.frame.has_gaps, self.activation_mut().doubts_all) = (true, true);
+            problem
+        })
+    }
+
+    pub(super) fn list(&self, name: &Name) -> Outcome<&'a ast::Uses> {
+        let local = &self.activation().lists;
+        (local.get(name.text.as_str()).copied())
+            .or_else(|| self.globals.lists.syntax(&name.text))
+            .ok_or_else(|| {
+                let known = local.keys().copied().chain(self.globals.lists.names());
+                self.unknown(
+                    "list",
+                    &name.text,
+                    name.span,
+                    known,
+                    "declare it as `uses NAME { … }`",
+                )
+            })
+    }
+}

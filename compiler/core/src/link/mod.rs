@@ -1,0 +1,297 @@
+//! Holds each pass against its shaders, both ways, and completes it: stages, image layouts,
+//! descriptors, push values and pipelines.
+
+mod bind;
+mod interface;
+mod layout;
+mod push;
+mod record;
+mod uses;
+mod variable;
+
+use std::sync::Arc;
+
+use rgraph_plan::*;
+use rgraph_spirv::{Compiled, Files, Request, ShaderError, Shaders};
+use rustc_hash::FxHashMap;
+
+use crate::diagnostic::{Code, Outcome, Problem, Report};
+use crate::expand::within_calls;
+use crate::ir::{self, Declared, Frame, Tables, Term, intern};
+use crate::source::{Sources, Span};
+use crate::syntax::ast::Name;
+use crate::unit::where_paths_lead;
+use bind::{Bound, Usage};
+pub use record::same_layout;
+
+/// A stage of a pipeline, compiled.
+#[derive(Clone)]
+struct Shader {
+    compiled: Arc<Compiled>,
+    module: ModuleId,
+    /// The statement that names it.
+    span: Span,
+}
+
+impl Shader {
+    fn entry(&self) -> &EntryPoint {
+        &self.compiled.module.entry
+    }
+}
+
+/// A statement's entry point with the definitions that one variant gives it.
+type StageKey = (Span, [Vec<(Span, rgraph_spirv::Constant)>; 2]);
+
+/// What outlasts a variant.
+pub struct Linker<'c> {
+    pub files: &'c mut Files,
+    pub shaders: &'c mut Shaders,
+    pub sources: &'c Sources,
+    stages: FxHashMap<StageKey, Outcome<Shader>>,
+}
+
+/// What the checks of one pass share.
+struct Link<'l> {
+    tables: &'l mut Tables,
+    resources: &'l indexmap::IndexMap<ResourceId, Declared, rustc_hash::FxBuildHasher>,
+    problems: Vec<Problem>,
+}
+
+/// A pipeline whose descriptors wait for the pass's image layouts.
+struct Linked {
+    pass_pipeline: PassPipeline,
+    bound: Vec<Bound>,
+}
+
+impl<'c> Linker<'c> {
+    pub fn new(files: &'c mut Files, shaders: &'c mut Shaders, sources: &'c Sources) -> Self {
+        Self { files, shaders, sources, stages: FxHashMap::default() }
+    }
+
+    pub fn link(&mut self, frame: &mut Frame<'_>, tables: &mut Tables, report: &mut Report) {
+        let mut link = Link { tables, resources: &frame.resources, problems: Vec::new() };
+        for pass in &mut frame.passes {
+            if report.should_stop() {
+                return;
+            }
+            if !self.link_pass(&mut link, pass) {
+                // What the sets name may be written by the shaders that could not be read.
+                let named = pass.pipelines.iter().flat_map(|pipeline| pipeline.setup.named.iter());
+                let storage = named.filter(|named| {
+                    matches!(named.kind, DescriptorKind::Buffer | DescriptorKind::StorageImage)
+                });
+                frame.excused.extend(
+                    storage
+                        .filter_map(|named| Some(named.contents.as_ref().ok()?.0?.slice.resource)),
+                );
+                frame.has_gaps |=
+                    pass.pipelines.iter().any(|pipeline| !pipeline.setup.named.is_empty());
+            }
+            for problem in link.problems.drain(..) {
+                report.add(within_calls(problem, &pass.calls));
+            }
+        }
+    }
+
+    /// Returns whether all its shaders could be read.
+    fn link_pass(&mut self, link: &mut Link<'_>, pass: &mut ir::Pass<'_>) -> bool {
+        let mut usage = vec![Usage::default(); pass.accesses.len()];
+        let pipelines = std::mem::take(&mut pass.pipelines);
+        let mut stages = Vec::new();
+        for pipeline in &pipelines {
+            let compiled: Vec<_> = pipeline
+                .stages
+                .iter()
+                .map(|stage| self.stage(link.tables, stage, &pipeline.setup))
+                .collect();
+            let compiled: Vec<_> = compiled.into_iter().map(|shader| link.take(shader)).collect();
+            stages
+                .push(compiled.into_iter().collect::<Option<Vec<_>>>().filter(|_| pipeline.sound));
+        }
+        let is_whole = stages.iter().all(Option::is_some);
+        let (mut linked, mut missing) = (Vec::new(), Vec::new());
+        for (pipeline, shaders) in pipelines.iter().zip(&stages) {
+            let Some(shaders) = shaders else { continue };
+            let bound = link.bind(pipeline, shaders, &mut pass.accesses, &mut usage, &mut missing);
+            linked.extend(link.pipeline(pipeline, shaders, bound));
+        }
+        if is_whole && pass.sound && !pipelines.is_empty() {
+            let shaders: Vec<_> = stages.iter().flatten().flatten().collect();
+            link.check_both_ways(pass, &shaders, &usage, missing);
+            link.check_settings(&pipelines, &stages);
+            if let (Some(threads), Work::Compute(compute)) = (pass.threads, &mut pass.plan.work) {
+                let size = shaders[0].entry().workgroup_size.unwrap_or([1; 3]);
+                compute.dispatch = Dispatch::Groups([0, 1, 2].map(|axis| {
+                    let groups = link.tables.exprs.quotient(
+                        UnaryOp::Ceil,
+                        threads[axis],
+                        Term::from(size[axis]),
+                    );
+                    link.tables.exprs.id(groups)
+                }));
+            }
+        }
+        let layouts = link.add_uses(pass, &usage, pipelines.is_empty());
+        let finished = linked.into_iter().map(|Linked { mut pass_pipeline, bound }| {
+            pass_pipeline.descriptors =
+                bound.iter().map(|bound| bound.descriptor(layouts[bound.access])).collect();
+            pass_pipeline
+        });
+        match &mut pass.plan.work {
+            Work::Compute(compute) => compute.pipeline = finished.into_iter().next(),
+            Work::Raster(raster) => raster.pipelines = finished.collect(),
+            Work::Transfer(_) => {}
+        }
+        pass.pipelines = pipelines;
+        is_whole
+    }
+
+    fn stage(
+        &mut self,
+        tables: &mut Tables,
+        stage: &ir::Stage<'_>,
+        setup: &ir::Setup<'_>,
+    ) -> Outcome<Shader> {
+        let lists = [&setup.defines, &setup.constants];
+        let key = (
+            stage.span,
+            lists.map(|list| list.iter().map(|(name, value)| (name.span, *value)).collect()),
+        );
+        if let Some(known) = self.stages.get(&key) {
+            return known.clone();
+        }
+        let path = &stage.syntax.path;
+        let file =
+            self.files.find(&path.text, &self.sources.file(path.span).name).ok_or_else(|| {
+                Problem::new(
+                    Code::Shader,
+                    format!("there is no shader file `{}`", path.text),
+                    path.span,
+                    "not found",
+                )
+                .help(where_paths_lead(&path.text))
+            });
+        let shader = file.and_then(|file| {
+            let [defines, constants] = lists
+                .map(|list| list.iter().map(|(name, value)| (name.text.clone(), *value)).collect());
+            let entry =
+                stage.syntax.entry.as_ref().map_or("main", |name: &Name| &name.text).to_owned();
+            let request = Request { file, entry, stage: stage.stage, defines, constants };
+            let compiled = self
+                .shaders
+                .compile(self.files, &request)
+                .map_err(|error| shader_problem(error, stage.span))?;
+            let module = ModuleId(intern(&mut tables.modules, compiled.module.clone()));
+            Ok(Shader { compiled, module, span: stage.span })
+        });
+        self.stages.insert(key, shader.clone());
+        shader
+    }
+}
+
+fn shader_problem(error: ShaderError, span: Span) -> Problem {
+    let problem =
+        Problem::new(Code::Shader, &error.message, span, "in this shader").help(&error.help);
+    let problem = error
+        .labels
+        .iter()
+        .fold(problem, |problem, (location, remark)| problem.in_shader(Some(location), remark));
+    // A fault inside a file is one error, however many passes name the file.
+    match error.labels.first() {
+        Some((location, _)) => problem
+            .about(format!("{:?} {:?} {}", location.file.name, location.range, error.message))
+            .anywhere(),
+        None => problem,
+    }
+}
+
+impl Link<'_> {
+    fn take<T>(&mut self, outcome: Outcome<T>) -> Option<T> {
+        outcome.map_err(|problem| self.problems.push(problem)).ok()
+    }
+
+    fn with_declaration(&self, problem: Problem, resource: ResourceId) -> Problem {
+        problem.label(self.resources[&resource].span, "declared here")
+    }
+
+    fn pipeline(
+        &mut self,
+        pipeline: &ir::Pipeline<'_>,
+        shaders: &[Shader],
+        bound: Vec<Bound>,
+    ) -> Option<Linked> {
+        let graphics =
+            pipeline.graphics.as_ref().map(|graphics| self.graphics(pipeline, graphics, shaders));
+        let block = self.push_block(pipeline, shaders);
+        let block = self.take(block)?;
+        let push = self.push_values(pipeline, shaders, block.as_ref());
+        let layout = self.layout(pipeline, shaders, block.as_deref());
+        let layout = self.take(layout)?;
+        let modules = shaders.iter().map(|shader| shader.module).collect();
+        let id =
+            PipelineId(intern(&mut self.tables.pipelines, Pipeline { layout, modules, graphics }));
+        let pass_pipeline = PassPipeline {
+            name: pipeline.name.clone(),
+            pipeline: id,
+            descriptors: Vec::new(),
+            push_record: block,
+            push,
+        };
+        Some(Linked { pass_pipeline, bound })
+    }
+
+    /// Refuses a `constant` or a push member that no shader which gets it has.
+    fn check_settings(&mut self, pipelines: &[ir::Pipeline<'_>], stages: &[Option<Vec<Shader>>]) {
+        let all = || pipelines.iter().zip(stages.iter().flatten());
+        for (pipeline, shaders) in all() {
+            let files = || shaders.iter().map(|shader| &*shader.compiled);
+            for (name, _) in &pipeline.setup.constants {
+                let is_taken = all().any(|(other, shaders)| {
+                    other.setup.constants.iter().any(|(other, _)| other.span == name.span)
+                        && shaders
+                            .iter()
+                            .any(|shader| shader.compiled.constants.contains(&name.text))
+                });
+                if !is_taken {
+                    let known = files().flat_map(|file| &file.constants).map(String::as_str);
+                    let help =
+                        "declare it in the shader: `override` in WGSL, `constant_id` elsewhere";
+                    let problem = Problem::unknown("constant", &name.text, name.span, known, help);
+                    self.problems.push(problem.label(shaders[0].span, "in this shader"));
+                }
+            }
+            for member in &pipeline.setup.push {
+                let Some(&ir::PathStep::Field(name)) = member.path.first() else { continue };
+                let is_taken = all().any(|(other, shaders)| {
+                    other.setup.push.iter().any(|other| other.span == member.span)
+                        && push::member_names(other, shaders).any(|known| known == name)
+                });
+                if !is_taken {
+                    let help = "add it to the shader's push block; for stripped SPIR-V, name the members with a layout's `push Record`";
+                    let problem = Problem::unknown(
+                        "push member",
+                        name,
+                        member.span,
+                        push::member_names(pipeline, shaders),
+                        help,
+                    );
+                    let block = shaders.iter().find_map(|shader| {
+                        shader.compiled.places.push.as_ref()?.declaration.as_ref()
+                    });
+                    self.problems.push(problem.in_shader(block, "the push block"));
+                }
+            }
+        }
+    }
+}
+
+/// An error of a pipeline's ABI, which labels its statement and the stage at fault.
+fn abi_problem(
+    code: Code,
+    message: String,
+    pipeline: &ir::Pipeline<'_>,
+    shader: &Shader,
+) -> Problem {
+    let remark = if pipeline.span == shader.span { "in this shader" } else { "in this pipeline" };
+    Problem::new(code, message, pipeline.span, remark).label(shader.span, "in this stage")
+}

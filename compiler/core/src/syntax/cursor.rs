@@ -1,0 +1,195 @@
+//! Walks the parser's pairs: blocks of statements, and the parts of one statement.
+
+use pest::iterators::{Pair, Pairs};
+
+use super::Rule;
+use super::ast::{Block, Keyword, Name, Statement, StatementKind};
+use super::expected::expected;
+use crate::diagnostic::{Outcome, Problem, Report};
+use crate::source::Span;
+
+pub type Node<'t> = Pair<'t, Rule>;
+
+pub struct Builder<'t, 'r> {
+    pub text: &'t str,
+    pub file: u32,
+    pub report: &'r mut Report,
+}
+
+/// The parts of one pair. Taking one that marks something missing gives the syntax error.
+pub struct Parts<'t> {
+    pub whole_span: Span,
+    rest: Pairs<'t, Rule>,
+    head: Option<Node<'t>>,
+    text: &'t str,
+    file: u32,
+}
+
+pub fn span_of(node: &Node<'_>, file: u32) -> Span {
+    let span = node.as_span();
+    let length = span.as_str().trim_ascii_end().len();
+    Span { file, start: span.start() as u32, end: (span.start() + length) as u32 }
+}
+
+impl<'t> Parts<'t> {
+    /// The parts of `node`, which is one of this one's.
+    pub fn enter(&self, node: Node<'t>) -> Self {
+        Self::new(node, self.text, self.file)
+    }
+
+    fn new(node: Node<'t>, text: &'t str, file: u32) -> Self {
+        let whole_span = span_of(&node, file);
+        let mut rest = node.into_inner();
+        Self { whole_span, head: rest.next(), rest, text, file }
+    }
+
+    pub fn span(&self, node: &Node<'t>) -> Span {
+        span_of(node, self.file)
+    }
+
+    pub fn peek(&self) -> Option<Rule> {
+        self.head.as_ref().map(Pair::as_rule)
+    }
+
+    /// The next part, if there is one.
+    pub fn more(&mut self) -> Outcome<Option<Node<'t>>> {
+        let Some(node) = self.head.take() else { return Ok(None) };
+        self.head = self.rest.next();
+        expected(&node, self.text, self.file).map_or(Ok(Some(node)), Err)
+    }
+
+    /// The next part, which the grammar guarantees.
+    pub fn next(&mut self) -> Outcome<Node<'t>> {
+        Ok(self.more()?.expect("the grammar puts a part, or the mark of its absence, here"))
+    }
+
+    /// The next part, if it matched `rule`.
+    pub fn take(&mut self, rule: Rule) -> Option<Node<'t>> {
+        (self.peek() == Some(rule)).then(|| std::mem::replace(&mut self.head, self.rest.next()))?
+    }
+
+    /// Builds from the parts of the next part, all of which `build` must take.
+    pub fn nested<T>(&mut self, build: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
+        let node = self.next()?;
+        self.enter(node).whole(build)
+    }
+
+    /// Builds from these parts, then makes sure that no error follows those that `build` took.
+    pub fn whole<T>(mut self, build: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
+        let built = build(&mut self)?;
+        self.more()?;
+        Ok(built)
+    }
+
+    /// `build`'s result if any part is left.
+    pub fn optional<T>(
+        &mut self,
+        build: impl FnOnce(&mut Self) -> Outcome<T>,
+    ) -> Outcome<Option<T>> {
+        self.peek().map(|_| build(self)).transpose()
+    }
+
+    /// `build`'s results until no part is left.
+    pub fn all<T>(&mut self, mut build: impl FnMut(&mut Self) -> Outcome<T>) -> Outcome<Vec<T>> {
+        let mut built = Vec::with_capacity(self.rest.len() + usize::from(self.head.is_some()));
+        while self.peek().is_some() {
+            built.push(build(self)?);
+        }
+        Ok(built)
+    }
+
+    /// [`Parts::nested`] for as long as the next part matched `rule`.
+    pub fn each<T>(
+        &mut self,
+        rule: Rule,
+        mut build: impl FnMut(&mut Self, Span) -> Outcome<T>,
+    ) -> Outcome<Vec<T>> {
+        let mut built = Vec::new();
+        while let Some(node) = self.take(rule) {
+            let span = self.span(&node);
+            built.push(self.enter(node).whole(|parts| build(parts, span))?);
+        }
+        Ok(built)
+    }
+
+    pub fn name(&mut self) -> Outcome<Name> {
+        let node = self.next()?;
+        Ok(Name { text: node.as_str().trim_matches('"').to_owned(), span: self.span(&node) })
+    }
+
+    pub fn keyword<K: Keyword>(&mut self) -> Outcome<K> {
+        let word = self.next()?.as_str();
+        let known = K::WORDS.iter().find(|(known, _)| *known == word);
+        Ok(known.expect("the grammar's keywords are all listed").1)
+    }
+}
+
+/// Builds one kind of block's statement from its rule and parts.
+pub type ItemBuilder<'t, 'r, T> = fn(&mut Builder<'t, 'r>, Rule, &mut Parts<'t>) -> Outcome<T>;
+
+impl<'t, 'r> Builder<'t, 'r> {
+    /// The next part as a block.
+    pub fn body<T>(
+        &mut self,
+        parts: &mut Parts<'t>,
+        item: ItemBuilder<'t, 'r, T>,
+    ) -> Outcome<Block<T>> {
+        let node = parts.next()?;
+        let mut inside = parts.enter(node.clone());
+        if inside.peek() == Some(Rule::want_open) {
+            inside.more()?;
+        }
+        Ok(self.block(node, item))
+    }
+
+    pub fn block<T>(&mut self, node: Node<'t>, item: ItemBuilder<'t, 'r, T>) -> Block<T> {
+        let opening = span_of(&node, self.file);
+        let mut nodes = Parts::new(node, self.text, self.file);
+        let mut block = Vec::with_capacity(nodes.rest.len() + 1);
+        while let Some(rule) = nodes.peek().filter(|&rule| rule != Rule::EOI) {
+            if self.report.should_stop() {
+                break;
+            }
+            let mut span = nodes.head.as_ref().map_or(opening, |node| nodes.span(node));
+            let mut built = nodes.nested(|parts| self.statement(rule, parts, item));
+            if rule == Rule::want_close {
+                let brace = self.text[opening.start as usize..].find('{').unwrap_or(0) as u32;
+                let start = opening.start + brace;
+                let brace = Span { start, end: start + 1, ..opening };
+                built = built.map_err(|problem| problem.label(brace, "this is never closed"));
+            }
+            if nodes.peek() == Some(Rule::want_end) {
+                span = nodes.head.as_ref().map_or(span, |node| span.to(nodes.span(node)));
+                let end = nodes.more();
+                built = built.and_then(|kind| end.map(|_| kind));
+            }
+            let kind = built.unwrap_or_else(|problem: Problem| {
+                self.report.add(problem);
+                StatementKind::Broken
+            });
+            block.push(Statement { kind, span });
+        }
+        block
+    }
+
+    fn statement<T>(
+        &mut self,
+        rule: Rule,
+        parts: &mut Parts<'t>,
+        item: ItemBuilder<'t, 'r, T>,
+    ) -> Outcome<StatementKind<T>> {
+        Ok(match rule {
+            Rule::graph_if | Rule::pass_if | Rule::pipeline_if => {
+                StatementKind::If(parts.all(|parts| {
+                    let has_condition = matches!(parts.peek(), Some(Rule::expr | Rule::want_value));
+                    let condition = has_condition.then(|| parts.expr()).transpose()?;
+                    Ok((condition, self.body(parts, item)?))
+                })?)
+            }
+            Rule::graph_for | Rule::pass_for => {
+                StatementKind::For(parts.name()?, Box::new(parts.expr()?), self.body(parts, item)?)
+            }
+            _ => StatementKind::Item(item(self, rule, parts)?),
+        })
+    }
+}

@@ -1,0 +1,75 @@
+//! Text to syntax tree. `rgraph.pest` is the grammar; the rest builds the tree from its pairs.
+
+pub mod ast;
+mod cursor;
+mod expected;
+mod expr;
+mod items;
+mod pass;
+
+use pest::Parser;
+
+use crate::diagnostic::{Code, Outcome, Problem, Report};
+use crate::limits;
+use crate::source::Span;
+use cursor::Builder;
+
+mod grammar {
+    #[derive(pest_derive::Parser)]
+    #[grammar = "syntax/rgraph.pest"]
+    pub struct Grammar;
+}
+
+use grammar::{Grammar, Rule};
+
+/// Parses a file. A statement with a syntax error is reported, and kept as `Broken`.
+pub fn parse(text: &str, file: u32, report: &mut Report) -> ast::Block<ast::FileItem> {
+    let whole = check_nesting(text, file).and_then(|()| {
+        // The grammar accepts any text, so only the parser's own resource guards can fail.
+        let pair = Grammar::parse(Rule::file, text).ok().and_then(|mut pairs| pairs.next());
+        pair.ok_or_else(|| {
+            let start = Span { file, start: 0, end: 0 };
+            Problem::new(Code::Limit, "the file is too involved to parse", start, "in this file")
+                .help("nest blocks and brackets less deeply")
+        })
+    });
+    match report.take(whole) {
+        Some(pair) => Builder { text, file, report }.block(pair, Builder::file_item),
+        None => Vec::new(),
+    }
+}
+
+/// The parser recurses at each bracket, so their depth is bounded before it runs.
+fn check_nesting(text: &str, file: u32) -> Outcome<()> {
+    let bytes = text.as_bytes();
+    let (mut blocks, mut brackets, mut angles, mut at) = (0_usize, 0_usize, 0_usize, 0);
+    let line_end = |from: usize, quote: u8| {
+        let ends = |byte: &u8| [b'\n', b'\r', quote].contains(byte);
+        bytes[from..].iter().position(ends).map_or(bytes.len(), |length| from + length)
+    };
+    while let Some(&byte) = bytes.get(at) {
+        match byte {
+            b'/' if bytes.get(at + 1) == Some(&b'/') => at = line_end(at, b'\n') - 1,
+            b'"' => {
+                at = Some(line_end(at + 1, b'"'))
+                    .filter(|&end| bytes.get(end) == Some(&b'"'))
+                    .unwrap_or(at)
+            }
+            b'{' => (blocks, brackets) = (blocks + 1, 0),
+            b'}' => (blocks, brackets) = (blocks.saturating_sub(1), 0),
+            b'(' | b'[' => brackets += 1,
+            b')' | b']' => brackets = brackets.saturating_sub(1),
+            b'<' => angles += 1,
+            b'\n' | b';' | b'&' | b'|' if brackets == 0 => angles = 0,
+            _ => {}
+        }
+        if blocks.max(brackets).max(angles) > limits::NESTING {
+            let span = Span { file, start: at as u32, end: at as u32 + 1 };
+            let help =
+                "close the brackets above, or name the inner part with `const` or `subgraph`";
+            return Err(Problem::limit("brackets inside one another", limits::NESTING, span, help));
+        }
+        at += 1;
+    }
+    Ok(())
+}

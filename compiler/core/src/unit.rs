@@ -1,0 +1,93 @@
+//! A graph file with all that it uses, parsed.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use rgraph_spirv::{FileName, Files, SourceFile};
+use rustc_hash::FxHashSet;
+
+use crate::diagnostic::{Code, Outcome, Problem, Report};
+use crate::limits;
+use crate::source::{Sources, Span};
+use crate::syntax::ast::{Block, FileItem, Name, StatementKind};
+use crate::syntax::parse;
+
+#[derive(Debug, Default)]
+pub struct Unit {
+    pub sources: Sources,
+    /// The statements of each file, the root's first.
+    pub files: Vec<Block<FileItem>>,
+    /// Whether a used file could not be read, so that any name may have been declared there.
+    pub lacks_a_file: bool,
+}
+
+/// What makes two paths the same file.
+fn identity(name: &FileName) -> PathBuf {
+    match name {
+        FileName::Disk(path) => path.canonicalize().unwrap_or_else(|_| path.clone()),
+        FileName::Std(name) => name.into(),
+    }
+}
+
+/// The help for a `path` that [`Files::find`] did not find.
+pub fn where_paths_lead(path: &str) -> &'static str {
+    match path.starts_with("std/") {
+        true => {
+            "`std/` is the library built into rgc; its files are listed in the language reference"
+        }
+        false => "paths are relative to the file that names them, then to each `-I` folder",
+    }
+}
+
+impl Unit {
+    pub fn load(root: Arc<SourceFile>, files: &mut Files, report: &mut Report) -> Self {
+        let mut unit = Self::default();
+        let mut seen = FxHashSet::from_iter([identity(&root.name)]);
+        let (mut queue, mut bytes) = (vec![root], 0);
+        while let Some(file) = queue.get(unit.files.len()).cloned() {
+            let index = unit.sources.add(file.clone());
+            let start = Span { file: index, start: 0, end: 0 };
+            bytes += file.text.len();
+            if bytes > limits::SOURCE_BYTES {
+                let help = "write repeated passes as a `for` loop or a `subgraph`";
+                report.add(Problem::limit("bytes of text", limits::SOURCE_BYTES, start, help));
+            } else if queue.len() > limits::FILES {
+                report.add(Problem::limit("files", limits::FILES, start, "join some of them"));
+            }
+            if report.should_stop() {
+                break;
+            }
+            let block = parse(&file.text, index, report);
+            for statement in &block {
+                match &statement.kind {
+                    StatementKind::Item(FileItem::Use(path)) => {
+                        match report.take(used_file(path, &file.name, files)) {
+                            Some(used) if seen.insert(identity(&used.name)) => queue.push(used),
+                            Some(_) => {}
+                            None => unit.lacks_a_file = true,
+                        }
+                    }
+                    StatementKind::Broken => {
+                        unit.lacks_a_file |= unit.sources.text(statement.span).starts_with("use ");
+                    }
+                    _ => {}
+                }
+            }
+            unit.files.push(block);
+        }
+        unit
+    }
+}
+
+fn used_file(path: &Name, from: &FileName, files: &mut Files) -> Outcome<Arc<SourceFile>> {
+    let name = files.find(&path.text, from).ok_or_else(|| {
+        let message = format!("there is no file `{}`", path.text);
+        Problem::new(Code::UnknownName, message, path.span, "not found")
+            .help(where_paths_lead(&path.text))
+    })?;
+    files.text(&name).map_err(|error| {
+        let message = format!("cannot read `{}`: {error}", name.path().display());
+        Problem::new(Code::Io, message, path.span, "used here")
+            .help("make sure that it is readable, and saved as UTF-8")
+    })
+}

@@ -1,0 +1,157 @@
+//! Takes one graph through every stage, once for each of its variants.
+
+use std::collections::BTreeSet;
+
+use rgraph_plan::{ExprId, Graph, GraphOption, Schedule};
+
+use crate::diagnostic::{Problem, Report};
+use crate::expand::{Choice, Expander};
+use crate::flow::Verdicts;
+use crate::link::Linker;
+use crate::source::Span;
+use crate::syntax::ast;
+use crate::unit::Unit;
+use crate::{back, flow, limits};
+
+/// `None` if there is an error in this graph, or was one before.
+pub fn compile(
+    unit: &Unit,
+    syntax: &ast::Graph,
+    span: Span,
+    schedule: Schedule,
+    mut linker: Linker<'_>,
+    report: &mut Report,
+) -> Option<Graph> {
+    let mut expander = Expander::new(unit, report);
+    let combinations = expander.option_combinations(syntax);
+    let mut pending: Vec<_> = combinations
+        .into_iter()
+        .rev()
+        .map(|options| Choice { options, mip_counts: Vec::new() })
+        .collect();
+    let (mut verdicts, mut choices, mut scheduled, mut steps) =
+        (Verdicts::default(), Vec::new(), Vec::new(), 0);
+    while let Some(wanted) = pending.pop().filter(|_| !expander.report.should_stop()) {
+        expander.report.enter_variant(choices.len());
+        let mut expansion = expander.variant(syntax, &wanted);
+        let (tables, report) = (&mut expander.tables, &mut *expander.report);
+        choices.push(expansion.choice.clone());
+        steps += expansion.steps;
+        let siblings = expansion.siblings.len();
+        pending.extend(expansion.siblings.into_iter().rev());
+        // The combinations of options still to come are taken to be like the first.
+        let expected = if choices.len() == 1 {
+            (pending.len() - siblings + 1) * (siblings + 1)
+        } else {
+            choices.len() + pending.len()
+        };
+        let help = "make some options `flag`s or `param`s, or give images a fixed `mips N`";
+        if expected > limits::VARIANTS {
+            report.add(Problem::limit(
+                "variants of options and mip counts",
+                limits::VARIANTS,
+                syntax.name.span,
+                help,
+            ));
+        } else if steps / choices.len() as u64 * expected as u64 > limits::TOTAL_STEPS {
+            report.add(Problem::limit(
+                "statements and operators over all variants",
+                limits::TOTAL_STEPS,
+                syntax.name.span,
+                help,
+            ));
+        }
+        linker.link(&mut expansion.frame, tables, report);
+        if report.should_stop() {
+            break;
+        }
+        expansion.owners.into_iter().for_each(|(span, exists)| verdicts.note_owner(span, exists));
+        if let Some(flow) = flow::check(&mut expansion.frame, tables, &mut verdicts, report) {
+            scheduled.push(back::order(expansion.frame, flow, expansion.choice, schedule, tables));
+        }
+    }
+    let counts: BTreeSet<_> =
+        choices.iter().flat_map(|choice| &choice.mip_counts).map(|count| count.0).collect();
+    let counts: Vec<_> =
+        counts.into_iter().map(|id| (id, expander.mip_count_name(id).to_owned())).collect();
+    let Expander { tables, report, .. } = expander;
+    let is_complete = !report.should_stop();
+    report.leave_variants(|failing| {
+        describe(&choices, failing, &tables.options, &counts).filter(|_| is_complete)
+    });
+    if is_complete {
+        verdicts.finish(report);
+    }
+    if report.raised() > 0 {
+        return None;
+    }
+    let graph = back::finish(
+        syntax.name.text.clone(),
+        unit.sources.doc(span),
+        schedule,
+        tables,
+        &scheduled,
+    );
+    back::check_budgets(&graph, &scheduled, report);
+    Some(graph)
+}
+
+/// Says what sets the failing variants apart, unless they are all.
+fn describe(
+    choices: &[Choice],
+    failing: &[usize],
+    options: &[GraphOption],
+    counts: &[(ExprId, String)],
+) -> Option<String> {
+    if failing.len() == choices.len() {
+        return None;
+    }
+    let value = |choice: &Choice, axis: usize| match axis.checked_sub(options.len()) {
+        None => Some(choice.options[axis]),
+        Some(count) => {
+            choice.mip_counts.iter().find(|known| known.0 == counts[count].0).map(|known| known.1)
+        }
+    };
+    let phrase = |axis: usize, values: &BTreeSet<u32>| match axis.checked_sub(options.len()) {
+        None => format!(
+            "{} = {}",
+            options[axis].name,
+            values
+                .iter()
+                .map(|&value| options[axis].values[value as usize].as_str())
+                .collect::<Vec<_>>()
+                .join(" or ")
+        ),
+        Some(count) => match (values.first(), values.last()) {
+            (Some(low), Some(high))
+                if values.len() > 2 && values.len() as u32 == high - low + 1 =>
+            {
+                format!("{} = {low} to {high}", counts[count].1)
+            }
+            _ => format!(
+                "{} = {}",
+                counts[count].1,
+                values.iter().map(u32::to_string).collect::<Vec<_>>().join(" or ")
+            ),
+        },
+    };
+    let axes = 0..options.len() + counts.len();
+    let mut phrases: Vec<_> = (axes.clone())
+        .filter_map(|axis| {
+            let seen: BTreeSet<_> =
+                failing.iter().filter_map(|&index| value(&choices[index], axis)).collect();
+            let is_narrower = choices
+                .iter()
+                .filter_map(|choice| value(choice, axis))
+                .any(|value| !seen.contains(&value));
+            (is_narrower && !seen.is_empty()).then(|| phrase(axis, &seen))
+        })
+        .collect();
+    if phrases.is_empty() {
+        phrases.extend(axes.filter_map(|axis| {
+            Some(phrase(axis, &BTreeSet::from([value(&choices[failing[0]], axis)?])))
+        }));
+        phrases.push("among others".to_owned());
+    }
+    Some(phrases.join(", "))
+}
