@@ -1,0 +1,137 @@
+//! `rgc build`.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use clap::Args;
+use rgraph_compiler::{Compiler, write_atomically};
+use rgraph_plan::{Graph, ParamId};
+
+use crate::failure::{Failure, Outcome};
+use crate::input::Selection;
+use crate::terminal::{self, count};
+
+/// How often `--watch` looks at the files.
+const WATCH_INTERVAL: Duration = Duration::from_millis(100);
+
+/// Compiles a graph into one verified, reproducible bundle
+///
+/// The bundle holds every variant. Values given with --set become its defaults.
+#[derive(Args)]
+pub struct Build {
+    /// The .rgraph file
+    file: PathBuf,
+    /// The bundle to write [default: FILE with the extension .rgplan]
+    #[arg(short, long, value_name = "OUT.rgplan")]
+    output: Option<PathBuf>,
+    /// Also writes the files that were read, as a rule for Make or Ninja
+    #[arg(long, value_name = "F")]
+    depfile: Option<PathBuf>,
+    /// Builds again whenever one of those files changes
+    #[arg(long)]
+    watch: bool,
+    #[command(flatten)]
+    selection: Selection,
+}
+
+/// When a file was changed and how long it is; `None` if it is missing.
+type Stamp = Option<(SystemTime, u64)>;
+
+fn stamp(path: &Path) -> Stamp {
+    let metadata = path.metadata().ok()?;
+    Some((metadata.modified().ok()?, metadata.len()))
+}
+
+impl Build {
+    pub fn run(self) -> Outcome {
+        if self.watch { self.watch() } else { self.build(&mut self.selection.compiler()) }
+    }
+
+    fn watch(&self) -> Outcome {
+        let mut watched = BTreeMap::from([(self.file.clone(), stamp(&self.file))]);
+        loop {
+            let (started, mut compiler) = (SystemTime::now(), self.selection.compiler());
+            match self.build(&mut compiler) {
+                Ok(()) => {}
+                Err(usage @ Failure::Usage(_)) => return Err(usage),
+                Err(failure) => drop(failure.report()),
+            }
+            let during = started..=SystemTime::now();
+            for path in compiler.dependencies() {
+                // A file that was saved during the build may have been read before that.
+                let read = stamp(&path).filter(|(changed, _)| !during.contains(changed));
+                watched.entry(path).or_insert(read);
+            }
+            terminal::note(format_args!("watching {}", count(watched.len(), "file")));
+            while watched.iter().all(|(path, seen)| stamp(path) == *seen) {
+                std::thread::sleep(WATCH_INTERVAL);
+            }
+            // Editors save in several steps.
+            std::thread::sleep(WATCH_INTERVAL);
+            watched.iter_mut().for_each(|(path, seen)| *seen = stamp(path));
+        }
+    }
+
+    fn build(&self, compiler: &mut Compiler) -> Outcome {
+        let mut graph = self.selection.compile(compiler, &self.file)?;
+        self.set_defaults(&mut graph)?;
+        graph.verify_all()?;
+        self.selection.verify(&graph)?;
+
+        let output = self.output.clone().unwrap_or_else(|| self.file.with_extension("rgplan"));
+        let inputs = compiler.dependencies();
+        for written in self.depfile.iter().chain([&output]) {
+            refuse_input(written, &inputs)?;
+        }
+        if let Some(depfile) = &self.depfile {
+            write(depfile, make_rule(&output, &inputs).as_bytes())?;
+        }
+        let bundle = graph.to_bundle();
+        write(&output, &bundle)?;
+        terminal::note(format_args!(
+            "wrote {}: graph {}, {}, {}",
+            output.display(),
+            graph.name,
+            count(graph.variants.len(), "variant"),
+            terminal::bytes(bundle.len() as u64),
+        ));
+        Ok(())
+    }
+
+    fn set_defaults(&self, graph: &mut Graph) -> Outcome {
+        let config = self.selection.config(graph)?;
+        for (option, &value) in graph.options.iter_mut().zip(config.options()) {
+            option.default = value;
+        }
+        for (id, param) in (0..).map(ParamId).zip(&mut graph.params) {
+            param.default = config.param(id);
+        }
+        Ok(())
+    }
+}
+
+fn write(path: &Path, bytes: &[u8]) -> Outcome {
+    write_atomically(path, bytes)
+        .map_err(|error| Failure::Input(format!("cannot write {}: {error}", path.display())))
+}
+
+fn refuse_input(written: &Path, inputs: &[PathBuf]) -> Outcome {
+    match written.canonicalize() {
+        Ok(real) if inputs.iter().any(|input| input.canonicalize().is_ok_and(|it| it == real)) => {
+            let written = written.display();
+            Err(Failure::Usage(format!("{written} is a source of this build: write elsewhere")))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn make_rule(target: &Path, inputs: &[PathBuf]) -> String {
+    let escape = |path: &Path| {
+        path.to_string_lossy().replace('$', "$$").replace('#', "\\#").replace(' ', "\\ ")
+    };
+    // A path that was searched in vain would make the target always out of date.
+    let found = inputs.iter().filter(|input| input.exists());
+    let inputs: String = found.map(|input| format!(" \\\n  {}", escape(input))).collect();
+    format!("{}:{inputs}\n", escape(target))
+}

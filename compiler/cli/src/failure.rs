@@ -1,0 +1,79 @@
+//! How a command ends badly.
+
+use std::fmt::Display;
+use std::path::Path;
+use std::process::ExitCode;
+
+use rgraph_plan::{ConfigError, PlaceError, SizeError, UnknownName, VerifyError};
+
+use crate::terminal;
+
+pub const EXIT_STATUSES: &str =
+    "Exit status: 0 fine, 1 the input is wrong, 2 the call is wrong, 3 no usable Vulkan device.";
+
+pub type Outcome<T = ()> = Result<T, Failure>;
+
+/// What went wrong, by exit status.
+#[derive(Debug)]
+pub enum Failure {
+    /// The input is wrong, and diagnostics have said why.
+    Reported,
+    /// The input is wrong.
+    Input(String),
+    /// The call is wrong.
+    Usage(String),
+}
+
+impl Failure {
+    /// Something is wrong with a file.
+    pub fn file(path: &Path, cause: impl Display) -> Self {
+        Self::Input(format!("{}: {cause}", path.display()))
+    }
+
+    /// Prints the message, and gives the exit status.
+    pub fn report(&self) -> ExitCode {
+        let (status, message) = match self {
+            Self::Reported => return ExitCode::from(1),
+            Self::Input(message) => (1, message),
+            Self::Usage(message) => (2, message),
+        };
+        terminal::error(message);
+        ExitCode::from(status)
+    }
+}
+
+impl From<ConfigError> for Failure {
+    fn from(error: ConfigError) -> Self {
+        Self::Usage(error.to_string())
+    }
+}
+
+impl From<UnknownName> for Failure {
+    fn from(error: UnknownName) -> Self {
+        Self::Usage(error.to_string())
+    }
+}
+
+impl From<SizeError> for Failure {
+    fn from(error: SizeError) -> Self {
+        match error {
+            SizeError::Config(error) => error.into(),
+            SizeError::MissingExtent(name) => {
+                Self::Usage(format!("extent `{name}` has no size: add `--extent {name}=1920x1080`"))
+            }
+            _ => Self::Input(error.to_string()),
+        }
+    }
+}
+
+impl From<PlaceError> for Failure {
+    fn from(error: PlaceError) -> Self {
+        Self::Input(error.to_string())
+    }
+}
+
+impl From<VerifyError> for Failure {
+    fn from(error: VerifyError) -> Self {
+        Self::Input(format!("the plan fails verification: {error}"))
+    }
+}

@@ -1,0 +1,190 @@
+//! The arguments that commands share, and the way from a path to a graph.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+use rgraph_compiler::{Compiler, Settings};
+use rgraph_plan::{
+    BUNDLE_HEADER_BYTES, Config, DEFAULT_EXTENT, Graph, Placed, Schedule, Sizes, is_bundle,
+    parse_extent, unknown_name,
+};
+
+use crate::failure::{Failure, Outcome};
+use crate::terminal;
+
+/// Where included files are looked for.
+#[derive(Args)]
+pub struct Include {
+    /// Also looks for `use`d files and shaders in FOLDER
+    #[arg(short = 'I', long = "include", value_name = "FOLDER")]
+    pub folders: Vec<PathBuf>,
+}
+
+/// How to compile, and which graph, variant and size to take.
+#[derive(Args)]
+pub struct Selection {
+    #[command(flatten)]
+    include: Include,
+    /// Picks one of the file's graphs
+    #[arg(long, value_name = "NAME")]
+    graph: Option<String>,
+    /// Sets an option or a param
+    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = assignment)]
+    values: Vec<(String, String)>,
+    /// Gives a host extent, as in output=1920x1080
+    #[arg(long = "extent", value_name = "NAME=WxH", value_parser = extent)]
+    extents: Vec<(String, [u32; 2])>,
+    /// What the order of passes is chosen for [default: balanced]
+    #[arg(long)]
+    schedule: Option<ScheduleName>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum ScheduleName {
+    /// The fewest barrier batches, then the least memory
+    Balanced,
+    /// The least memory
+    Memory,
+    /// The order of the text
+    Ordered,
+}
+
+/// Reads `NAME=VALUE`.
+pub fn assignment(text: &str) -> Result<(String, String), String> {
+    let (name, value) = text.split_once('=').ok_or("an `=` is missing")?;
+    Ok((name.to_owned(), value.to_owned()))
+}
+
+fn extent(text: &str) -> Result<(String, [u32; 2]), String> {
+    let (name, size) = assignment(text)?;
+    Ok((name, parse_extent(&size).map_err(|error| error.to_string())?))
+}
+
+pub fn schedule_name(schedule: Schedule) -> &'static str {
+    match schedule {
+        Schedule::Balanced => "balanced",
+        Schedule::Memory => "memory",
+        Schedule::Ordered => "ordered",
+    }
+}
+
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension))
+}
+
+/// The bytes of a bundle, or the first few of any other file.
+fn read_if_bundle(path: &Path) -> io::Result<Vec<u8>> {
+    let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+    file.by_ref().take(BUNDLE_HEADER_BYTES as u64).read_to_end(&mut bytes)?;
+    if is_bundle(&bytes) {
+        file.read_to_end(&mut bytes)?;
+    }
+    Ok(bytes)
+}
+
+impl Selection {
+    fn schedule(&self) -> Option<Schedule> {
+        self.schedule.map(|name| match name {
+            ScheduleName::Balanced => Schedule::Balanced,
+            ScheduleName::Memory => Schedule::Memory,
+            ScheduleName::Ordered => Schedule::Ordered,
+        })
+    }
+
+    pub fn compiler(&self) -> Compiler {
+        let include = self.include.folders.clone();
+        Compiler::new(Settings { include, schedule: self.schedule().unwrap_or_default() })
+    }
+
+    /// Reads a bundle, or compiles any other file.
+    pub fn load(&self, path: &Path) -> Outcome<Graph> {
+        self.load_as(path, has_extension(path, "rgplan"))
+    }
+
+    /// The same; with `bundle`, a file that is no bundle is refused.
+    pub fn load_as(&self, path: &Path, bundle: bool) -> Outcome<Graph> {
+        let bytes = read_if_bundle(path)
+            .map_err(|error| Failure::Input(format!("cannot read {}: {error}", path.display())))?;
+        if !bundle && !is_bundle(&bytes) {
+            return self.compile(&mut self.compiler(), path);
+        }
+        let graph = Graph::from_bundle(&bytes).map_err(|error| Failure::file(path, error))?;
+        if self.schedule().is_some_and(|wanted| wanted != graph.schedule) {
+            return Err(Failure::Usage(format!(
+                "{} was built with `--schedule {}`: for another, give its source file",
+                path.display(),
+                schedule_name(graph.schedule),
+            )));
+        }
+        self.pick(vec![graph], path)
+    }
+
+    /// Compiles a file, prints its diagnostics and picks a graph.
+    pub fn compile(&self, compiler: &mut Compiler, path: &Path) -> Outcome<Graph> {
+        let output = compiler.compile(path);
+        output.diagnostics.iter().for_each(terminal::diagnostic);
+        if output.has_errors() {
+            return Err(Failure::Reported);
+        }
+        self.pick(output.graphs, path)
+    }
+
+    pub fn pick(&self, mut graphs: Vec<Graph>, path: &Path) -> Outcome<Graph> {
+        let names = || graphs.iter().map(|graph| graph.name.as_str());
+        let index = match (&self.graph, graphs.len()) {
+            (_, 0) => return Err(Failure::file(path, "it declares no graph")),
+            (Some(name), _) => (names().position(|it| it == name))
+                .ok_or_else(|| unknown_name("graph", name, names()))?,
+            (None, 1) => 0,
+            (None, _) => {
+                return Err(Failure::Usage(format!(
+                    "{} has several graphs: pick one with `--graph {}`",
+                    path.display(),
+                    names().collect::<Vec<_>>().join("|"),
+                )));
+            }
+        };
+        Ok(graphs.swap_remove(index))
+    }
+
+    /// The graph's defaults, with `--set` and `--extent` over them.
+    pub fn config(&self, graph: &Graph) -> Outcome<Config> {
+        let mut config = Config::new(graph);
+        for (name, value) in &self.values {
+            config.set(graph, name, value)?;
+        }
+        for (name, size) in &self.extents {
+            config.set_named_extent(graph, name, *size)?;
+        }
+        Ok(config)
+    }
+
+    /// Whether the call names a graph, a value or a size.
+    pub fn is_specific(&self) -> bool {
+        self.graph.is_some() || self.is_sized()
+    }
+
+    fn is_sized(&self) -> bool {
+        !self.values.is_empty() || !self.extents.is_empty()
+    }
+
+    /// Sizes and places the chosen variant with no device. Extents not given are the default.
+    pub fn estimate(&self, graph: &Graph) -> Outcome<(Sizes, Placed)> {
+        let mut config = self.config(graph)?;
+        config.default_extents(DEFAULT_EXTENT);
+        let sizes = graph.resolve(&config)?;
+        let placed = sizes.place(graph)?;
+        Ok((sizes, placed))
+    }
+
+    /// If `--set` or `--extent` was given, proves that the graph works with those values.
+    pub fn verify(&self, graph: &Graph) -> Outcome {
+        if self.is_sized() {
+            let (sizes, placed) = self.estimate(graph)?;
+            graph.verify(sizes.variant, &placed)?;
+        }
+        Ok(())
+    }
+}

@@ -1,1 +1,0 @@
-//! rgc, the render-graph compiler and lint.

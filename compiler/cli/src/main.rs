@@ -1,0 +1,42 @@
+//! rgc, the render-graph compiler and lint.
+
+mod build;
+mod check;
+mod failure;
+mod input;
+mod plan;
+mod reflect;
+mod terminal;
+mod verify;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Checks, compiles and runs Vulkan render graphs.
+#[derive(Parser)]
+#[command(name = "rgc", version, after_help = failure::EXIT_STATUSES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Check(check::Check),
+    Build(build::Build),
+    Plan(plan::Plan),
+    Verify(verify::Verify),
+    Reflect(reflect::Reflect),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Check(command) => command.run(),
+        Command::Build(command) => command.run(),
+        Command::Plan(command) => command.run(),
+        Command::Verify(command) => command.run(),
+        Command::Reflect(command) => command.run(),
+    };
+    outcome.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,123 @@
+//! `rgc run`.
+
+mod execute;
+mod files;
+mod host_sets;
+mod picture;
+mod settings;
+mod texel;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clap::Args;
+use rgraph_host::{Gpu, GpuSettings};
+use rgraph_plan::{Feature, Graph, Ownership, Requirements, ResourceKind, State, VariantId};
+use rgraph_runtime as rt;
+
+use crate::failure::{Failure, Outcome};
+use crate::input::{Selection, assignment};
+use execute::Job;
+use files::{Direction, Named};
+use settings::FrameSettings;
+
+/// Runs a graph with no window, and writes its results to files
+///
+/// A file is .png, .exr or .bin (tightly packed, little-endian), and holds mip 0. Imports that
+/// get no file hold zeros, and host-recorded passes draw nothing. Here --set also takes a flag
+/// (NAME=true), the active size of a dynamic extent (NAME=WxH) and a rect (NAME=X,Y,W,H).
+#[derive(Args)]
+pub struct Run {
+    /// The .rgraph file, or a bundle
+    file: PathBuf,
+    /// How many frames to run and commit. The last one is written
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..))]
+    frames: u64,
+    /// Fills an import, an upload or a persistent resource
+    #[arg(long = "input", value_name = "NAME=FILE", value_parser = assignment)]
+    inputs: Vec<(String, String)>,
+    /// Writes an export, an import, a readback, a history or a persistent resource
+    #[arg(long = "output", value_name = "NAME=FILE", value_parser = assignment)]
+    outputs: Vec<(String, String)>,
+    /// Turns on the validation layer, and fails on any warning or error
+    #[arg(long)]
+    validate: bool,
+    #[command(flatten)]
+    selection: Selection,
+}
+
+impl Run {
+    pub fn run(mut self) -> Outcome {
+        let graph = Arc::new(self.selection.load(&self.file)?);
+        let settings = FrameSettings::take(&graph, &mut self.selection.values)?;
+        let mut config = self.selection.config(&graph)?;
+        let named = |files: &[(String, String)], direction| {
+            files.iter().map(|(name, path)| Named::new(&graph, direction, name, path)).collect::<Outcome<Vec<_>>>()
+        };
+        let (outputs, given) = (named(&self.outputs, Direction::Output)?, named(&self.inputs, Direction::Input)?);
+        given.iter().try_for_each(|input| input.suggest_extent(&graph, &mut config))?;
+        let sizes = graph.resolve(&config)?;
+        settings.check(&graph, &sizes)?;
+        let contents = outputs.iter().map(|it| it.contents(&graph, &sizes)).collect::<Outcome<Vec<_>>>()?;
+        let mut inputs = HashMap::new();
+        for input in given {
+            if inputs.insert(input.name.clone(), input.load(&input.contents(&graph, &sizes)?)?).is_some() {
+                return Err(Failure::Usage(format!("`{}` has more than one `--input`", input.name)));
+            }
+        }
+        if let Some(twice) = self.outputs.iter().enumerate().find(|(at, it)| self.outputs[..*at].iter().any(|other| other.1 == it.1)) {
+            return Err(Failure::Usage(format!("{} is the file of more than one `--output`", twice.1.1)));
+        }
+        let required = requirements(&graph, sizes.variant)?;
+
+        if self.validate {
+            // SAFETY: the compiler's threads have ended, and none has been started since.
+            unsafe { rgraph_host::prepare_validation() };
+        }
+        // A shader under test may read or write past the end of a buffer.
+        let mut optional = Requirements::default();
+        optional.need(Feature::RobustBufferAccess);
+        let gpu = Gpu::new(&GpuSettings { required, optional, validate: self.validate })?;
+        let job = Job { graph, config, variant: sizes.variant, settings, frames: self.frames, inputs };
+        let results = job.run(&gpu, outputs.iter().map(|output| output.name.as_str()));
+        gpu.close()?;
+        outputs.iter().zip(&contents).zip(results?).try_for_each(|((output, contents), bytes)| output.save(contents, bytes))
+    }
+}
+
+/// What the device needs for the variant, and for the imports that are made for it.
+fn requirements(graph: &Graph, variant: VariantId) -> Outcome<Requirements> {
+    let mut required = Requirements::of_variant(graph, variant).with_swapchain(files::swapchain_format());
+    for need in &graph[variant].resources {
+        if let Ownership::Import { from: State::Present, .. } = graph[need.resource].ownership {
+            required.extensions.insert("VK_KHR_swapchain");
+        }
+    }
+    let pipelines = graph[variant].steps.iter().flat_map(|step| graph[step.pass].pipelines());
+    let mut bound = pipelines.flat_map(|it| &it.descriptors).filter_map(|it| Some(&graph[it.view?.slice.resource]));
+    match bound.find(|resource| resource.kind == ResourceKind::AccelerationStructure) {
+        Some(traced) => Err(Failure::Input(format!("a shader traces `{}`, and only a host can build an acceleration structure", traced.name))),
+        None => Ok(required),
+    }
+}
+
+impl From<rt::Error> for Failure {
+    fn from(error: rt::Error) -> Self {
+        match error {
+            rt::Error::Unsupported(_) => Self::Device(error.to_string()),
+            rt::Error::Config(_) | rt::Error::ActiveExtent { .. } | rt::Error::Rect { .. } => Self::Usage(error.to_string()),
+            _ => Self::Input(error.to_string()),
+        }
+    }
+}
+
+impl From<rgraph_host::Error> for Failure {
+    fn from(error: rgraph_host::Error) -> Self {
+        match error {
+            rgraph_host::Error::Runtime(error) => error.into(),
+            _ if error.is_no_device() => Self::Device(error.to_string()),
+            _ => Self::Input(error.to_string()),
+        }
+    }
+}

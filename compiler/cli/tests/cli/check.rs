@@ -1,0 +1,58 @@
+//! `rgc check`.
+
+use serde_json::Value;
+
+use crate::Project;
+
+#[test]
+fn a_syntax_error_shows_its_line() {
+    let project = Project::new();
+    project.write("bad.rgraph", "graph G {\n    buffer b u32[4]\n}");
+    project.fails("check bad.rgraph", 1, "buffer b u32[4]");
+
+    let ran = project.rgc("check bad.rgraph --format json");
+    assert_eq!((ran.status, &*ran.stderr), (1, ""));
+    let error: Value = serde_json::from_str(&ran.stdout).unwrap();
+    assert_eq!((&error["code"], &error["severity"]), (&"rgc::syntax".into(), &"error".into()));
+    assert_eq!(error["labels"][0]["line"], 2);
+}
+
+#[test]
+fn warnings_fail_only_when_denied() {
+    let project = Project::new();
+    project.write("idle.rgraph", "graph G { buffer b: u32[4]; compute Idle { write b } }");
+    project.fails("check idle.rgraph", 0, "rgc::unused_pass");
+    project.fails("check idle.rgraph --deny-warnings", 1, "denied");
+    assert_eq!(project.succeeds("check frame.rgraph --deny-warnings --format json"), "");
+}
+
+#[test]
+fn a_folder_is_searched_and_a_shared_fault_is_reported_once() {
+    let project = Project::new();
+    project.write("all/shared.rgraph", "record R { a: vec5 }");
+    project.write("all/a.rgraph", "use \"shared.rgraph\"\ngraph A { compute P { keep } }");
+    project.write("all/deep/b.rgraph", "use \"../shared.rgraph\"\ngraph B { compute P { keep } }");
+    project.write("all/notes.txt", "not a graph");
+    assert_eq!(project.rgc("check all --format json").stdout.lines().count(), 1);
+    project.fails("check all all/a.rgraph", 1, "checked 3 files: 1 error");
+    project.write("empty/notes.txt", "");
+    project.fails("check empty", 1, "no .rgraph file");
+}
+
+#[test]
+fn include_folders_are_searched() {
+    let project = Project::new();
+    project.write("elsewhere/frame.rgraph", crate::GRAPH);
+    project.fails("check elsewhere", 1, "rgc::shader");
+    project.succeeds("check elsewhere -I .");
+}
+
+#[test]
+fn a_size_can_be_checked_too() {
+    let project = Project::new();
+    let graph =
+        "graph G { extent e; image x: R32_UINT @ e mips 4; compute P { write x.mip(0); keep } }";
+    project.write("mips.rgraph", graph);
+    project.succeeds("check mips.rgraph --extent e=8x8");
+    project.fails("check mips.rgraph --extent e=7x7", 1, "it can have 3 at most");
+}
