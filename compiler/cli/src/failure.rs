@@ -22,6 +22,8 @@ pub enum Failure {
     Input(String),
     /// The call is wrong.
     Usage(String),
+    /// There is no usable Vulkan device.
+    Device(String),
 }
 
 impl Failure {
@@ -36,6 +38,7 @@ impl Failure {
             Self::Reported => return ExitCode::from(1),
             Self::Input(message) => (1, message),
             Self::Usage(message) => (2, message),
+            Self::Device(message) => (3, message),
         };
         terminal::error(message);
         ExitCode::from(status)

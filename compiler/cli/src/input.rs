@@ -32,7 +32,7 @@ pub struct Selection {
     graph: Option<String>,
     /// Sets an option or a param
     #[arg(long = "set", value_name = "NAME=VALUE", value_parser = assignment)]
-    values: Vec<(String, String)>,
+    pub values: Vec<(String, String)>,
     /// Gives a host extent, as in output=1920x1080
     #[arg(long = "extent", value_name = "NAME=WxH", value_parser = extent)]
     extents: Vec<(String, [u32; 2])>,

@@ -6,6 +6,7 @@ mod failure;
 mod input;
 mod plan;
 mod reflect;
+mod run;
 mod terminal;
 mod verify;
 
@@ -27,6 +28,7 @@ enum Command {
     Build(build::Build),
     Plan(plan::Plan),
     Verify(verify::Verify),
+    Run(run::Run),
     Reflect(reflect::Reflect),
 }
 
@@ -36,6 +38,7 @@ fn main() -> ExitCode {
         Command::Build(command) => command.run(),
         Command::Plan(command) => command.run(),
         Command::Verify(command) => command.run(),
+        Command::Run(command) => command.run(),
         Command::Reflect(command) => command.run(),
     };
     outcome.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)

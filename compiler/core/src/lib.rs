@@ -13,6 +13,8 @@
 #![forbid(unsafe_code)]
 
 mod back;
+mod bindings;
+mod build;
 mod compiler;
 mod diagnostic;
 mod expand;
@@ -26,6 +28,8 @@ mod syntax;
 mod unit;
 mod variants;
 
+pub use bindings::Bindings;
+pub use build::{Build, BuildError, Built};
 pub use compiler::{Compiler, Output, Settings};
 pub use diagnostic::{Code, Diagnostic, Label};
 pub use ir::abi::type_text;

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use rgraph_host::{Buffer, Gpu, Runner, Texture, TextureInfo};
 use rgraph_plan::{Config, Graph, Ownership, ResourceKind, State, VariantId};
-use rgraph_runtime::{self as rt, FrameId, HostPass, ImportAccelerationStructure, InstanceSettings, Program, raw, vk};
+use rgraph_runtime::{
+    self as rt, FrameId, HostPass, ImportAccelerationStructure, InstanceSettings, Program, raw, vk,
+};
 
 use super::files::swapchain_format;
 use super::host_sets::{self, HostSets};
@@ -40,7 +42,11 @@ struct Session<'a> {
 
 impl Job {
     /// Runs every frame, and returns the bytes of each of `outputs`.
-    pub fn run<'n>(&self, gpu: &Gpu, outputs: impl Iterator<Item = &'n str>) -> Outcome<Vec<Vec<u8>>> {
+    pub fn run<'n>(
+        &self,
+        gpu: &Gpu,
+        outputs: impl Iterator<Item = &'n str>,
+    ) -> Outcome<Vec<Vec<u8>>> {
         let mut session = Session::new(gpu, self)?;
         let mut last = session.frame()?;
         for _ in 1..self.frames {
@@ -55,17 +61,25 @@ impl<'a> Session<'a> {
     fn new(gpu: &Gpu, job: &'a Job) -> Outcome<Self> {
         let (graph, variant) = (&*job.graph, &job.graph[job.variant]);
         // SAFETY: the graph comes from the compiler, or from a bundle whose hash holds.
-        let program = unsafe { Program::new(gpu.device(), job.graph.clone(), host_sets::program_settings(graph)) }?;
+        let program = unsafe {
+            Program::new(gpu.device(), job.graph.clone(), host_sets::program_settings(graph))
+        }?;
         let configure = (job.config.clone(), raw::format(swapchain_format()));
         let mut runner = Runner::new(gpu, &program, &configure, InstanceSettings::default())?;
         let (mut imports, mut uploads) = (HashMap::new(), Vec::new());
         for resource in variant.resources.iter().map(|need| &graph[need.resource]) {
             let name = resource.name.as_str();
             let import = match (resource.ownership, &resource.kind) {
-                (Ownership::Import { from, to }, ResourceKind::Image(_)) => {
-                    Some(Import::Image(gpu.texture(&TextureInfo::for_import(runner.instance().image_shape(name)?, from))?, to))
+                (Ownership::Import { from, to }, ResourceKind::Image(_)) => Some(Import::Image(
+                    gpu.texture(&TextureInfo::for_import(
+                        runner.instance().image_shape(name)?,
+                        from,
+                    ))?,
+                    to,
+                )),
+                (Ownership::Import { .. }, ResourceKind::Buffer(_)) => {
+                    Some(Import::Buffer(gpu.buffer(runner.instance().buffer_shape(name)?.size)?))
                 }
-                (Ownership::Import { .. }, ResourceKind::Buffer(_)) => Some(Import::Buffer(gpu.buffer(runner.instance().buffer_shape(name)?.size)?)),
                 (Ownership::Import { .. }, _) => Some(Import::AccelerationStructure),
                 _ => None,
             };
@@ -73,7 +87,9 @@ impl<'a> Session<'a> {
                 (None, _) => {}
                 (Some(bytes), Some(Import::Image(texture, _))) => texture.write(0, bytes)?,
                 (Some(bytes), Some(Import::Buffer(buffer))) => buffer.write(0, bytes)?,
-                (Some(bytes), _) if resource.ownership == Ownership::Upload => uploads.push((name, bytes.as_slice())),
+                (Some(bytes), _) if resource.ownership == Ownership::Upload => {
+                    uploads.push((name, bytes.as_slice()))
+                }
                 (Some(bytes), _) => runner.write(name, bytes)?,
             }
             imports.extend(import.map(|import| (name, import)));
@@ -89,7 +105,10 @@ impl<'a> Session<'a> {
             match import {
                 Import::Image(texture, _) => frame.import_image(name, texture.import()),
                 Import::Buffer(buffer) => frame.import_buffer(name, buffer.import()),
-                Import::AccelerationStructure => frame.import_acceleration_structure(name, ImportAccelerationStructure::new(vk::AccelerationStructureKHR::null())),
+                Import::AccelerationStructure => frame.import_acceleration_structure(
+                    name,
+                    ImportAccelerationStructure::new(vk::AccelerationStructureKHR::null()),
+                ),
             }?;
         }
         for &(name, bytes) in &self.uploads {
@@ -114,7 +133,11 @@ impl<'a> Session<'a> {
     }
 
     fn read(&mut self, last: FrameId, name: &str) -> Outcome<Vec<u8>> {
-        let readback = self.runner.instance().buffer_shape(name).is_ok_and(|it| it.location == rt::MemoryLocation::Readback);
+        let readback = self
+            .runner
+            .instance()
+            .buffer_shape(name)
+            .is_ok_and(|it| it.location == rt::MemoryLocation::Readback);
         Ok(match self.imports.get(name) {
             Some(Import::Image(texture, _)) => texture.read(0)?,
             Some(Import::Buffer(buffer)) => buffer.read()?,

@@ -53,21 +53,40 @@ impl Run {
         let settings = FrameSettings::take(&graph, &mut self.selection.values)?;
         let mut config = self.selection.config(&graph)?;
         let named = |files: &[(String, String)], direction| {
-            files.iter().map(|(name, path)| Named::new(&graph, direction, name, path)).collect::<Outcome<Vec<_>>>()
+            files
+                .iter()
+                .map(|(name, path)| Named::new(&graph, direction, name, path))
+                .collect::<Outcome<Vec<_>>>()
         };
-        let (outputs, given) = (named(&self.outputs, Direction::Output)?, named(&self.inputs, Direction::Input)?);
+        let (outputs, given) =
+            (named(&self.outputs, Direction::Output)?, named(&self.inputs, Direction::Input)?);
         given.iter().try_for_each(|input| input.suggest_extent(&graph, &mut config))?;
         let sizes = graph.resolve(&config)?;
         settings.check(&graph, &sizes)?;
-        let contents = outputs.iter().map(|it| it.contents(&graph, &sizes)).collect::<Outcome<Vec<_>>>()?;
+        let contents =
+            outputs.iter().map(|it| it.contents(&graph, &sizes)).collect::<Outcome<Vec<_>>>()?;
         let mut inputs = HashMap::new();
         for input in given {
-            if inputs.insert(input.name.clone(), input.load(&input.contents(&graph, &sizes)?)?).is_some() {
-                return Err(Failure::Usage(format!("`{}` has more than one `--input`", input.name)));
+            if inputs
+                .insert(input.name.clone(), input.load(&input.contents(&graph, &sizes)?)?)
+                .is_some()
+            {
+                return Err(Failure::Usage(format!(
+                    "`{}` has more than one `--input`",
+                    input.name
+                )));
             }
         }
-        if let Some(twice) = self.outputs.iter().enumerate().find(|(at, it)| self.outputs[..*at].iter().any(|other| other.1 == it.1)) {
-            return Err(Failure::Usage(format!("{} is the file of more than one `--output`", twice.1.1)));
+        if let Some(twice) = self
+            .outputs
+            .iter()
+            .enumerate()
+            .find(|(at, it)| self.outputs[..*at].iter().any(|other| other.1 == it.1))
+        {
+            return Err(Failure::Usage(format!(
+                "{} is the file of more than one `--output`",
+                twice.1.1
+            )));
         }
         let required = requirements(&graph, sizes.variant)?;
 
@@ -79,25 +98,36 @@ impl Run {
         let mut optional = Requirements::default();
         optional.need(Feature::RobustBufferAccess);
         let gpu = Gpu::new(&GpuSettings { required, optional, validate: self.validate })?;
-        let job = Job { graph, config, variant: sizes.variant, settings, frames: self.frames, inputs };
+        let job =
+            Job { graph, config, variant: sizes.variant, settings, frames: self.frames, inputs };
         let results = job.run(&gpu, outputs.iter().map(|output| output.name.as_str()));
         gpu.close()?;
-        outputs.iter().zip(&contents).zip(results?).try_for_each(|((output, contents), bytes)| output.save(contents, bytes))
+        outputs
+            .iter()
+            .zip(&contents)
+            .zip(results?)
+            .try_for_each(|((output, contents), bytes)| output.save(contents, bytes))
     }
 }
 
 /// What the device needs for the variant, and for the imports that are made for it.
 fn requirements(graph: &Graph, variant: VariantId) -> Outcome<Requirements> {
-    let mut required = Requirements::of_variant(graph, variant).with_swapchain(files::swapchain_format());
+    let mut required =
+        Requirements::of_variant(graph, variant).with_swapchain(files::swapchain_format());
     for need in &graph[variant].resources {
         if let Ownership::Import { from: State::Present, .. } = graph[need.resource].ownership {
             required.extensions.insert("VK_KHR_swapchain");
         }
     }
     let pipelines = graph[variant].steps.iter().flat_map(|step| graph[step.pass].pipelines());
-    let mut bound = pipelines.flat_map(|it| &it.descriptors).filter_map(|it| Some(&graph[it.view?.slice.resource]));
+    let mut bound = pipelines
+        .flat_map(|it| &it.descriptors)
+        .filter_map(|it| Some(&graph[it.view?.slice.resource]));
     match bound.find(|resource| resource.kind == ResourceKind::AccelerationStructure) {
-        Some(traced) => Err(Failure::Input(format!("a shader traces `{}`, and only a host can build an acceleration structure", traced.name))),
+        Some(traced) => Err(Failure::Input(format!(
+            "a shader traces `{}`, and only a host can build an acceleration structure",
+            traced.name
+        ))),
         None => Ok(required),
     }
 }
@@ -106,7 +136,9 @@ impl From<rt::Error> for Failure {
     fn from(error: rt::Error) -> Self {
         match error {
             rt::Error::Unsupported(_) => Self::Device(error.to_string()),
-            rt::Error::Config(_) | rt::Error::ActiveExtent { .. } | rt::Error::Rect { .. } => Self::Usage(error.to_string()),
+            rt::Error::Config(_) | rt::Error::ActiveExtent { .. } | rt::Error::Rect { .. } => {
+                Self::Usage(error.to_string())
+            }
             _ => Self::Input(error.to_string()),
         }
     }

@@ -22,7 +22,11 @@ pub enum Container {
 }
 
 enum Samples {
-    Png { bytes: Vec<u8>, channels: usize, wide: bool },
+    Png {
+        bytes: Vec<u8>,
+        channels: usize,
+        wide: bool,
+    },
     /// Every channel of the file, and which of them is red, green, blue and alpha.
     Exr(Vec<openexr::FlatSamples>, [Option<usize>; 4]),
 }
@@ -65,7 +69,8 @@ impl Picture {
         if [info.width, info.height] != size {
             return Err("its first frame is smaller than the picture".into());
         }
-        let (channels, wide) = (info.color_type.samples(), info.bit_depth == png::BitDepth::Sixteen);
+        let (channels, wide) =
+            (info.color_type.samples(), info.bit_depth == png::BitDepth::Sixteen);
         Ok(Self { size, samples: Samples::Png { bytes, channels, wide } })
     }
 
@@ -73,17 +78,28 @@ impl Picture {
         for header in &openexr::MetaData::read_from_buffered(file, false)?.headers {
             check_size(header.layer_size.width() as u64, header.layer_size.height() as u64)?;
         }
-        let reader = openexr::read().no_deep_data().largest_resolution_level().all_channels().first_valid_layer();
+        let reader = openexr::read()
+            .no_deep_data()
+            .largest_resolution_level()
+            .all_channels()
+            .first_valid_layer();
         let layer = reader.all_attributes().from_buffered(Cursor::new(file))?.layer_data;
         let channels = layer.channel_data.list;
-        let find = |name: &str| channels.iter().position(|it| it.name.eq_case_insensitive(name) && it.sample_data.len() == layer.size.area());
+        let find = |name: &str| {
+            channels.iter().position(|it| {
+                it.name.eq_case_insensitive(name) && it.sample_data.len() == layer.size.area()
+            })
+        };
         let grey = find("Y").or_else(|| find("Z"));
         let order = [find("R").or(grey), find("G").or(grey), find("B").or(grey), find("A")];
         if order == [None; 4] {
             return Err("it has no channel R, G, B, A, Y or Z".into());
         }
         let size = [layer.size.width() as u32, layer.size.height() as u32];
-        Ok(Self { size, samples: Samples::Exr(channels.into_iter().map(|it| it.sample_data).collect(), order) })
+        Ok(Self {
+            size,
+            samples: Samples::Exr(channels.into_iter().map(|it| it.sample_data).collect(), order),
+        })
     }
 
     fn color(&self, at: usize, codec: &Codec) -> [f64; 4] {
@@ -99,11 +115,12 @@ impl Picture {
                 [r, g, b, alpha].map(|value| if codec.is_integer() { value } else { value / most })
             }
             Samples::Exr(channels, order) => std::array::from_fn(|index| {
-                let value = match order[index].map(|channel| channels[channel].value_by_flat_index(at)) {
-                    Some(openexr::Sample::U32(whole)) => whole.into(),
-                    Some(sample) => sample.to_f32().into(),
-                    None => f64::from(index == 3),
-                };
+                let value =
+                    match order[index].map(|channel| channels[channel].value_by_flat_index(at)) {
+                        Some(openexr::Sample::U32(whole)) => whole.into(),
+                        Some(sample) => sample.to_f32().into(),
+                        None => f64::from(index == 3),
+                    };
                 if codec.srgb && index < 3 { to_srgb(value) } else { value }
             }),
         }
@@ -118,7 +135,12 @@ impl Picture {
 }
 
 /// The file for `texels`. One channel comes out grey.
-pub fn write(container: Container, codec: &Codec, size: [u32; 2], texels: &[u8]) -> Result<Vec<u8>> {
+pub fn write(
+    container: Container,
+    codec: &Codec,
+    size: [u32; 2],
+    texels: &[u8],
+) -> Result<Vec<u8>> {
     let colors = texels.chunks_exact(codec.bytes).map(|texel| codec.decode(texel));
     let mut file = Vec::new();
     if container == Container::Png {
@@ -127,11 +149,20 @@ pub fn write(container: Container, codec: &Codec, size: [u32; 2], texels: &[u8])
             4 => (png::ColorType::Rgba, 4),
             _ => (png::ColorType::Rgb, 3),
         };
-        let wide = codec.widest_channel() > 8 && !matches!(codec.encoding, Encoding::Float | Encoding::SmallFloat);
-        let (depth, most) = if wide { (png::BitDepth::Sixteen, u16::MAX) } else { (png::BitDepth::Eight, u8::MAX.into()) };
+        let wide = codec.widest_channel() > 8
+            && !matches!(codec.encoding, Encoding::Float | Encoding::SmallFloat);
+        let (depth, most) = if wide {
+            (png::BitDepth::Sixteen, u16::MAX)
+        } else {
+            (png::BitDepth::Eight, u8::MAX.into())
+        };
         let scale = if codec.is_integer() { 1.0 } else { most.into() };
-        let samples = colors.flat_map(|color| color.into_iter().take(channels)).map(|value| ((value * scale).round() as u16).min(most));
-        let bytes: Vec<u8> = samples.flat_map(|sample| sample.to_be_bytes().into_iter().skip(usize::from(!wide))).collect();
+        let samples = colors
+            .flat_map(|color| color.into_iter().take(channels))
+            .map(|value| ((value * scale).round() as u16).min(most));
+        let bytes: Vec<u8> = samples
+            .flat_map(|sample| sample.to_be_bytes().into_iter().skip(usize::from(!wide)))
+            .collect();
         let mut encoder = png::Encoder::new(&mut file, size[0], size[1]);
         encoder.set_color(color_type);
         encoder.set_depth(depth);
@@ -140,15 +171,30 @@ pub fn write(container: Container, codec: &Codec, size: [u32; 2], texels: &[u8])
         writer.finish()?;
         return Ok(file);
     }
-    let channels = ["R", "G", "B", "A"].into_iter().enumerate().take(codec.channel_count().max(3)).map(|(index, name)| {
-        let values = colors.clone().map(|color| color[if codec.channel_count() == 1 { 0 } else { index }]);
-        let linear = |value| if codec.srgb && index < 3 { from_srgb(value) } else { value };
-        openexr::AnyChannel::new(name, match codec.encoding {
-            Encoding::Uint => openexr::FlatSamples::U32(values.map(|value| value as u32).collect()),
-            _ => openexr::FlatSamples::F32(values.map(|value| linear(value) as f32).collect()),
-        })
-    });
-    let (channels, size) = (openexr::AnyChannels::sort(channels.collect()), (size[0] as usize, size[1] as usize));
-    openexr::Image::from_encoded_channels(size, openexr::Encoding::SMALL_LOSSLESS, channels).write().to_buffered(Cursor::new(&mut file))?;
+    let channels =
+        ["R", "G", "B", "A"].into_iter().enumerate().take(codec.channel_count().max(3)).map(
+            |(index, name)| {
+                let values = colors
+                    .clone()
+                    .map(|color| color[if codec.channel_count() == 1 { 0 } else { index }]);
+                let linear = |value| if codec.srgb && index < 3 { from_srgb(value) } else { value };
+                openexr::AnyChannel::new(
+                    name,
+                    match codec.encoding {
+                        Encoding::Uint => {
+                            openexr::FlatSamples::U32(values.map(|value| value as u32).collect())
+                        }
+                        _ => openexr::FlatSamples::F32(
+                            values.map(|value| linear(value) as f32).collect(),
+                        ),
+                    },
+                )
+            },
+        );
+    let (channels, size) =
+        (openexr::AnyChannels::sort(channels.collect()), (size[0] as usize, size[1] as usize));
+    openexr::Image::from_encoded_channels(size, openexr::Encoding::SMALL_LOSSLESS, channels)
+        .write()
+        .to_buffered(Cursor::new(&mut file))?;
     Ok(file)
 }

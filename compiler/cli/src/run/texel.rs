@@ -61,7 +61,12 @@ impl Codec {
             channels.push(Channel { index, shift, bits });
             shift += bits;
         }
-        Some(Self { channels, encoding, bytes: format.aspect_bytes(copied_aspect(format)) as usize, srgb: format.is_srgb() })
+        Some(Self {
+            channels,
+            encoding,
+            bytes: format.aspect_bytes(copied_aspect(format)) as usize,
+            srgb: format.is_srgb(),
+        })
     }
 
     pub fn channel_count(&self) -> usize {
@@ -91,7 +96,9 @@ impl Codec {
                 Encoding::Sint => signed,
                 Encoding::Float if bits == u32::BITS => f32::from_bits(raw).into(),
                 Encoding::Float => f16::from_bits(raw as u16).into(),
-                Encoding::SmallFloat => f16::from_bits((raw << (HALF_MAGNITUDE_BITS - bits)) as u16).into(),
+                Encoding::SmallFloat => {
+                    f16::from_bits((raw << (HALF_MAGNITUDE_BITS - bits)) as u16).into()
+                }
             };
         }
         color
@@ -111,7 +118,10 @@ impl Codec {
                 Encoding::Float if bits == u32::BITS => (value as f32).to_bits(),
                 Encoding::Float => f16::from_f64(value).to_bits().into(),
                 Encoding::SmallFloat => {
-                    let (magnitude, dropped) = (u32::from(f16::from_f64(value.max(0.0).abs()).to_bits()), HALF_MAGNITUDE_BITS - bits);
+                    let (magnitude, dropped) = (
+                        u32::from(f16::from_f64(value.max(0.0).abs()).to_bits()),
+                        HALF_MAGNITUDE_BITS - bits,
+                    );
                     (magnitude + (1 << (dropped - 1))) >> dropped
                 }
             };
@@ -142,7 +152,8 @@ mod tests {
             ("D24_UNORM_S8_UINT", [1.0, 0.0, 0.0, 1.0], &[255, 255, 255, 0]),
         ];
         for (name, color, bytes) in cases {
-            let (codec, mut out) = (Codec::new(Format::from_name(name).unwrap()).unwrap(), Vec::new());
+            let (codec, mut out) =
+                (Codec::new(Format::from_name(name).unwrap()).unwrap(), Vec::new());
             codec.encode(color, &mut out);
             assert_eq!((out.as_slice(), codec.decode(bytes)), (bytes, color), "{name}");
         }

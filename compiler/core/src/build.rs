@@ -1,0 +1,158 @@
+//! Compiles graphs from a `build.rs`, into bundles and Rust types.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use rgraph_plan::{Schedule, VerifyError};
+
+use crate::{Bindings, Compiler, Settings, write_atomically};
+
+/// The file that `rgraph_runtime::include_graphs!` includes.
+const SOURCE_FILE: &str = "rgraph.rs";
+
+/// The graphs of a crate. All that one `Build` compiles share one module of record types.
+///
+/// ```no_run
+/// // build.rs
+/// fn main() -> std::process::ExitCode {
+///     rgraph_compiler::Build::new().file("graphs/frame.rgraph").run()
+/// }
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Build {
+    files: Vec<PathBuf>,
+    include: Vec<PathBuf>,
+    schedule: Schedule,
+    deny_warnings: bool,
+}
+
+/// Why a [`Build`] wrote nothing.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum BuildError {
+    /// The diagnostics, drawn as text.
+    #[error("{0}")]
+    Diagnostics(String),
+    #[error("the plan of graph `{graph}` fails verification: {source}")]
+    Verify { graph: String, source: VerifyError },
+    #[error("cannot write {}: {source}", .path.display())]
+    Write { path: PathBuf, source: std::io::Error },
+    #[error("OUT_DIR is not set: `Build::run` belongs in a build.rs")]
+    NoOutDir,
+}
+
+/// What came of a [`Build`].
+#[derive(Debug)]
+pub struct Built {
+    /// Every file that was read, also if the build failed.
+    pub dependencies: Vec<PathBuf>,
+    /// The warnings, drawn as text, if it succeeded.
+    pub outcome: Result<Vec<String>, BuildError>,
+}
+
+impl Build {
+    /// A build of no files yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds every graph of a file. A relative path starts at the crate's folder.
+    pub fn file(mut self, path: impl Into<PathBuf>) -> Self {
+        self.files.push(path.into());
+        self
+    }
+
+    /// Also looks for `use`d files and shaders in `folder`.
+    pub fn include(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.include.push(folder.into());
+        self
+    }
+
+    /// Chooses what passes are ordered for.
+    pub fn schedule(self, schedule: Schedule) -> Self {
+        Self { schedule, ..self }
+    }
+
+    /// Makes a warning fail the build.
+    pub fn deny_warnings(self) -> Self {
+        Self { deny_warnings: true, ..self }
+    }
+
+    /// Builds into `OUT_DIR`, tells Cargo what to watch and shows diagnostics. Return the result
+    /// from `main`.
+    #[must_use = "return it from `main`, or a broken graph won't fail the build"]
+    pub fn run(self) -> ExitCode {
+        let built = match std::env::var_os("OUT_DIR") {
+            Some(folder) => self.write_to(folder.as_ref()),
+            None => Built { dependencies: Vec::new(), outcome: Err(BuildError::NoOutDir) },
+        };
+        for path in &built.dependencies {
+            // Cargo reads lines of UTF-8, so a stranger path is watched through a folder above it.
+            let plain =
+                path.ancestors().filter_map(Path::to_str).find(|it| !it.contains(['\n', '\r']));
+            println!(
+                "cargo::rerun-if-changed={}",
+                plain.filter(|it| !it.is_empty()).unwrap_or(".")
+            );
+        }
+        match built.outcome {
+            Ok(warnings) => {
+                warnings
+                    .iter()
+                    .flat_map(|text| text.lines())
+                    .for_each(|line| println!("cargo::warning={line}"));
+                ExitCode::SUCCESS
+            }
+            Err(error) => {
+                eprintln!("{error}");
+                ExitCode::FAILURE
+            }
+        }
+    }
+
+    /// Compiles and verifies the graphs, and writes `rgraph.rs` and their bundles to `folder`:
+    /// for build systems other than Cargo. It prints nothing.
+    pub fn write_to(&self, folder: &Path) -> Built {
+        let (mut graphs, mut messages, mut failed) = (Vec::new(), Vec::new(), false);
+        let mut dependencies = self.files.clone();
+        let mut compiler =
+            Compiler::new(Settings { include: self.include.clone(), schedule: self.schedule });
+        for file in &self.files {
+            let output = compiler.compile(file);
+            failed |= output.has_errors() || self.deny_warnings && !output.diagnostics.is_empty();
+            for message in output.diagnostics.iter().map(|diagnostic| diagnostic.render(false)) {
+                // A fault in a file that several use is said once.
+                if !messages.contains(&message) {
+                    messages.push(message);
+                }
+            }
+            graphs.extend(output.graphs);
+        }
+        dependencies.extend(compiler.dependencies());
+        dependencies.sort();
+        dependencies.dedup();
+        let outcome = if failed {
+            Err(BuildError::Diagnostics(messages.join("\n")))
+        } else {
+            write(&graphs, folder).map(|()| messages)
+        };
+        Built { dependencies, outcome }
+    }
+}
+
+fn write(graphs: &[rgraph_plan::Graph], folder: &Path) -> Result<(), BuildError> {
+    for graph in graphs {
+        graph
+            .verify_all()
+            .map_err(|source| BuildError::Verify { graph: graph.name.clone(), source })?;
+    }
+    let Bindings { source, bundle_files } = Bindings::new(graphs);
+    let bundles =
+        bundle_files.iter().map(String::as_str).zip(graphs.iter().map(|graph| graph.to_bundle()));
+    for (name, bytes) in bundles.chain([(SOURCE_FILE, source.into_bytes())]) {
+        let path = folder.join(name);
+        write_atomically(&path, &bytes).map_err(|source| BuildError::Write { path, source })?;
+    }
+    Ok(())
+}
