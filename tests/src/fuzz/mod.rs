@@ -1,3 +1,4 @@
 //! Fuzz targets: each `run` takes any bytes, and must never panic or hang.
 
+pub mod bundle;
 pub mod spirv;

@@ -14,6 +14,15 @@ struct Progress {
     visible: Pairs,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Origin {
+    Plain,
+    /// It may overlap others of its kind.
+    Unordered,
+    /// The graph must wait for it, but need not pass it on: the semaphore is the host's own.
+    Semaphore,
+}
+
 /// An access that later ones may yet race with.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Pending {
@@ -22,7 +31,7 @@ pub(super) struct Pending {
     /// What it wrote at that stage.
     written: Pairs,
     is_write: bool,
-    unordered: bool,
+    origin: Origin,
     now: Progress,
     /// `now`, once the batch in hand is over. Barriers of one batch don't chain.
     next: Progress,
@@ -39,7 +48,7 @@ impl Pending {
             stage: Stages::empty(),
             written: 0,
             is_write: true,
-            unordered: false,
+            origin: Origin::Plain,
             now,
             next: now,
         }
@@ -128,13 +137,13 @@ impl Cell {
         } else if !scope.stages.is_empty() {
             cell.pending.push(Pending::settled(scope));
         }
-        cell.add(scope, false);
+        cell.add(scope, Origin::Plain);
         cell
     }
 
     /// Notes that whatever a semaphore guards ends before `wait`, and is visible to it.
     pub fn wait_for_semaphore(&mut self, wait: &Meaning) {
-        self.pending.push(Pending::settled(wait));
+        self.pending.push(Pending { origin: Origin::Semaphore, ..Pending::settled(wait) });
     }
 
     fn first_race(&self, safe: impl Fn(&Pending) -> bool) -> Option<Box<Pending>> {
@@ -201,8 +210,8 @@ impl Cell {
     pub fn check(&self, touch: &Touch) -> Result<(), Clash> {
         self.has_layout(touch.layout)?;
         let unordered = touch.effect == Effect::Unordered;
-        if let Some(race) =
-            self.first_race(|it| unordered && it.unordered || it.allows(touch.scope))
+        if let Some(race) = self
+            .first_race(|it| unordered && it.origin == Origin::Unordered || it.allows(touch.scope))
         {
             let fault = match (race.is_write, touch.effect.reads() || !touch.scope.writes()) {
                 (false, _) => Fault::WriteAfterRead,
@@ -229,7 +238,7 @@ impl Cell {
         if touch.scope.writes() && touch.condition.is_none() && !unordered {
             self.pending.clear();
         }
-        self.add(touch.scope, unordered);
+        self.add(touch.scope, if unordered { Origin::Unordered } else { Origin::Plain });
         self.contents = match (self.contents, touch.effect, touch.condition) {
             (Contents::Unwritten, effect, _) if effect.writes() => Contents::Written,
             (Contents::Discarded(_), Effect::Overwrite, Some(it)) => Contents::Discarded(Some(it)),
@@ -238,13 +247,12 @@ impl Cell {
         };
     }
 
-    fn add(&mut self, scope: &Meaning, unordered: bool) {
+    fn add(&mut self, scope: &Meaning, origin: Origin) {
         for &(stage, written) in &scope.by_stage {
             // Whatever waits for this access also waits for an earlier one just like it.
-            self.pending
-                .retain(|it| (it.stage, it.written, it.unordered) != (stage, written, unordered));
+            self.pending.retain(|it| (it.stage, it.written, it.origin) != (stage, written, origin));
             let (is_write, now) = (written != 0, Progress::default());
-            self.pending.push(Pending { stage, written, is_write, unordered, now, next: now });
+            self.pending.push(Pending { stage, written, is_write, origin, now, next: now });
         }
     }
 
@@ -256,6 +264,7 @@ impl Cell {
         }
         self.has_layout(exit.layout)?;
         let safe = |it: &Pending| match (scope.writes(), it.is_write) {
+            _ if it.origin == Origin::Semaphore => true,
             // A semaphore's signal waits for every stage.
             _ if scope.stages.is_empty() && !chained => !it.is_write || it.is_available(),
             (true, _) if chained => it.precedes(scope),
