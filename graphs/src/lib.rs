@@ -1,1 +1,3 @@
-//! The graphs that rgraph ships, compiled and embedded.
+//! The graphs that rgraph ships, compiled and embedded, with their generated types.
+
+rgraph_runtime::include_graphs!();

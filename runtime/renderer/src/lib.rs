@@ -1,1 +1,54 @@
 //! A renderer on rgraph's Off and Temporal graphs.
+//!
+//! It only feeds the embedded plans: every barrier and image layout comes from them.
+//!
+//! ```
+//! use glam::camera::rh::{proj::vulkan::perspective, view::look_at_mat4};
+//! use glam::{Mat4, Vec3, vec3};
+//! use rgraph_renderer::*;
+//!
+//! let config = RendererConfig { temporal_mode: TemporalMode::Taa, ..RendererConfig::new([64, 48]) };
+//! let mut renderer = Renderer::new(config)?;
+//! let mesh = renderer.add_mesh(&Mesh::cube())?;
+//!
+//! let view = look_at_mat4(vec3(1.0, 1.5, 2.0), Vec3::ZERO, Vec3::Y);
+//! let mut snapshot = Snapshot::new(view, perspective(1.0, 64.0 / 48.0, 0.1, 100.0));
+//! let material = Material::matte(srgb(0xe2583e));
+//! snapshot.objects.push(Object { id: Some(1), mesh, transform: Mat4::IDENTITY, material });
+//! snapshot.readback = true;
+//!
+//! renderer.render(&snapshot)?;
+//! let frame = renderer.finish()?.remove(0);
+//! assert_eq!(frame.picture.unwrap().rgba.len(), 64 * 48 * 4);
+//! # Ok::<(), Error>(())
+//! ```
+
+mod assets;
+mod config;
+mod draws;
+mod error;
+mod lights;
+mod mesh;
+mod record;
+mod renderer;
+mod snapshot;
+mod stats;
+mod target;
+mod tracker;
+mod ui;
+mod view;
+
+pub use assets::{MeshId, TextureId};
+pub use config::{RendererConfig, Visibility};
+pub use error::Error;
+pub use mesh::{Mesh, Vertex};
+pub use renderer::Renderer;
+pub use rgraph_host::prepare_validation;
+pub use rgraph_temporal::{
+    PixelRect, ScaleError, TeleportLimits, TemporalCapabilities, TemporalMode, TemporalResetReason,
+    TemporalSetting,
+};
+pub use snapshot::{Cone, Light, Material, Object, Sky, Snapshot, Sun, srgb};
+pub use stats::{FinishedFrame, FrameStats, PassStats, Picture};
+pub use tracker::{InstanceTracker, InstanceUpdate};
+pub use ui::{TextSize, Ui};

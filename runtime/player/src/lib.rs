@@ -1,1 +1,0 @@
-//! rgplay, the player for rgraph's renderer.

@@ -1,0 +1,90 @@
+//! How a renderer is set up.
+
+use std::fmt;
+use std::num::NonZeroU32;
+
+use rgraph_temporal::{TeleportLimits, TemporalCapabilities, TemporalMode, TemporalSetting};
+use serde::Serialize;
+
+use crate::Error;
+
+pub(crate) const MAX_SIDE: u32 = rgraph_plan::MAX_SIDE;
+pub(crate) const MIN_SHADOW_SIZE: u32 = 64;
+pub(crate) const MAX_FEEDBACK: f32 = 0.98;
+
+/// Who transforms and culls the objects. Each gives the same picture.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Visibility {
+    /// The CPU transforms every vertex, and draws each object by itself.
+    #[default]
+    Direct,
+    /// The GPU culls against the view's frustum, into indirect draws.
+    Frustum,
+}
+
+impl fmt::Display for Visibility {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Direct => "direct",
+            Self::Frustum => "frustum",
+        })
+    }
+}
+
+/// A renderer's settings.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RendererConfig {
+    /// The picture's width and height.
+    pub output_extent: [u32; 2],
+    /// The requested mode.
+    pub temporal_mode: TemporalMode,
+    /// Exactly 1, or for [`TemporalMode::Upscale`] from 0.5 up to but not including 1.
+    pub render_scale: f64,
+    /// Who transforms and culls.
+    pub visibility: Visibility,
+    /// The length of the jitter cycle; one that suits the scale if `None`.
+    pub jitter_phases: Option<NonZeroU32>,
+    /// History's largest share of a pixel, from 0 to 0.98.
+    pub feedback: f32,
+    /// What counts as an unmarked teleport.
+    pub teleport_limits: TeleportLimits,
+    /// The side of the sun's shadow map, and of the local lights' atlas.
+    pub shadow_size: u32,
+    /// What the temporal modes may use if the device has it. Less shows a weaker device's picture.
+    pub allowed_capabilities: TemporalCapabilities,
+    /// Runs under the validation layer, and makes each of its messages an error.
+    pub validate: bool,
+}
+
+impl RendererConfig {
+    /// Off, on the Direct path, at this size.
+    pub fn new(output_extent: [u32; 2]) -> Self {
+        Self {
+            output_extent,
+            temporal_mode: TemporalMode::Off,
+            render_scale: 1.0,
+            visibility: Visibility::Direct,
+            jitter_phases: None,
+            feedback: 0.97,
+            teleport_limits: TeleportLimits::default(),
+            shadow_size: 2048,
+            allowed_capabilities: TemporalCapabilities::ALL,
+            validate: false,
+        }
+    }
+
+    /// Checks every field, with no device, and gives the requested mode and scale.
+    pub fn check(&self) -> Result<TemporalSetting, Error> {
+        if !self.output_extent.iter().all(|side| (1..=MAX_SIDE).contains(side)) {
+            return Err(Error::OutputExtent(self.output_extent));
+        }
+        if !(MIN_SHADOW_SIZE..=MAX_SIDE).contains(&self.shadow_size) {
+            return Err(Error::ShadowSize(self.shadow_size));
+        }
+        if !(0.0..=MAX_FEEDBACK).contains(&self.feedback) {
+            return Err(Error::Feedback(self.feedback));
+        }
+        Ok(TemporalSetting::new(self.temporal_mode, self.render_scale)?)
+    }
+}

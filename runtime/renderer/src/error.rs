@@ -1,0 +1,62 @@
+//! What can go wrong.
+
+use rgraph_temporal::{PixelRect, ScaleError};
+
+use crate::config::{MAX_FEEDBACK, MAX_SIDE, MIN_SHADOW_SIZE};
+use crate::{MeshId, TextureId};
+
+/// Why the renderer refused something, or failed.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum Error {
+    #[error(transparent)]
+    Scale(#[from] ScaleError),
+    #[error("the output is {}x{}, but each side must be from 1 to {MAX_SIDE}", .0[0], .0[1])]
+    OutputExtent([u32; 2]),
+    #[error("the shadow size is {0}, but must be from {MIN_SHADOW_SIZE} to {MAX_SIDE}")]
+    ShadowSize(u32),
+    #[error("the feedback is {0}, but must be from 0 to {MAX_FEEDBACK}")]
+    Feedback(f32),
+    #[error("the scene rectangle {rect:?} is empty or reaches outside the {}x{} output", .output[0], .output[1])]
+    SceneRect { rect: PixelRect, output: [u32; 2] },
+    #[error("the camera's matrices must be finite and have inverses")]
+    Camera,
+    #[error("the projection's depth must rise from 0 at the near plane to 1 at the far one")]
+    ReversedDepth,
+    #[error("the sun needs a direction, and a finite shadow sphere with a positive radius")]
+    Sun,
+    #[error(
+        "light {0} needs a finite position, a positive range, and for a cone a direction and an angle"
+    )]
+    Light(usize),
+    #[error("two objects of one snapshot have the id {0}")]
+    DuplicateObject(u64),
+    #[error("{0:?} is not one of this renderer's meshes")]
+    UnknownMesh(MeshId),
+    #[error("{0:?} is not one of this renderer's textures")]
+    UnknownTexture(TextureId),
+    #[error("a mesh has {0} indices, which do not make whole triangles")]
+    PartialTriangle(usize),
+    #[error("a mesh has the index {index}, but only {vertices} vertices")]
+    IndexOutOfRange { index: u32, vertices: usize },
+    #[error("vertex {0} of a mesh is not finite")]
+    VertexNotFinite(usize),
+    #[error("the scene has {count} {what}, past the limit of {}", i32::MAX)]
+    TooMany { what: &'static str, count: u64 },
+    #[error(transparent)]
+    Host(#[from] rgraph_host::Error),
+    #[error(transparent)]
+    Runtime(#[from] rgraph_runtime::Error),
+}
+
+impl Error {
+    /// Whether the cause is that no usable Vulkan device was found.
+    pub fn is_no_device(&self) -> bool {
+        matches!(self, Self::Host(error) if error.is_no_device())
+    }
+
+    /// `count`, if draws can address that many `what`.
+    pub(crate) fn check_count(what: &'static str, count: u64) -> Result<u32, Self> {
+        i32::try_from(count).map(i32::cast_unsigned).map_err(|_| Self::TooMany { what, count })
+    }
+}

@@ -1,0 +1,195 @@
+//! What the caller gives for one frame. Colours are linear RGB, and up is +y.
+
+use glam::{Mat4, Vec3, vec3};
+use rgraph_temporal::PixelRect;
+
+use crate::{MeshId, TextureId, Ui};
+
+/// Everything that one frame shows.
+#[derive(Clone, Debug)]
+pub struct Snapshot {
+    /// World to clip space, without jitter: y down, and depth from 0 (near) to 1 (far).
+    pub view_projection: Mat4,
+    /// View to clip space, without jitter.
+    pub projection: Mat4,
+    /// Where the scene goes, in output pixels; everywhere if `None`. The rest is black.
+    pub scene_rect: Option<PixelRect>,
+    /// Whether this frame does not continue the one before.
+    pub camera_cut: bool,
+    /// The caller's name for the view. Another name starts history afresh.
+    pub view_id: u64,
+    /// The opaque objects.
+    pub objects: Vec<Object>,
+    /// The directional light.
+    pub sun: Sun,
+    /// The background, and the light that comes from it.
+    pub sky: Sky,
+    /// Point and spot lights.
+    pub lights: Vec<Light>,
+    /// What is drawn over the scene.
+    pub ui: Ui,
+    /// Whether to copy the picture back, into [`FinishedFrame::picture`](crate::FinishedFrame).
+    pub readback: bool,
+}
+
+impl Snapshot {
+    /// An empty scene in daylight, seen by this camera.
+    pub fn new(view: Mat4, projection: Mat4) -> Self {
+        Self {
+            view_projection: projection * view,
+            projection,
+            scene_rect: None,
+            camera_cut: false,
+            view_id: 0,
+            objects: Vec::new(),
+            sun: Sun::default(),
+            sky: Sky::default(),
+            lights: Vec::new(),
+            ui: Ui::default(),
+            readback: false,
+        }
+    }
+}
+
+/// One copy of a mesh.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Object {
+    /// The caller's name for it, the same in each frame. Without one it has no motion, and its
+    /// pixels do not accumulate.
+    pub id: Option<u64>,
+    /// Its shape.
+    pub mesh: MeshId,
+    /// From the mesh's space to the world.
+    pub transform: Mat4,
+    /// Its surface.
+    pub material: Material,
+}
+
+/// How a surface looks.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Material {
+    /// The base colour.
+    pub color: Vec3,
+    /// Multiplies the base colour.
+    pub texture: Option<TextureId>,
+    /// From 0, a mirror, to 1.
+    pub roughness: f32,
+    /// From 0 to 1.
+    pub metalness: f32,
+    /// From 0 to 1, where it shows its base colour whatever the light.
+    pub unlit: f32,
+    /// From 0 to 1, where it takes nothing from history: for a look that changes by itself.
+    pub reactivity: f32,
+    /// Whether the backs of its triangles show.
+    pub two_sided: bool,
+    /// Whether it blocks light.
+    pub casts_shadow: bool,
+}
+
+impl Material {
+    /// A matte non-metal.
+    pub const fn matte(color: Vec3) -> Self {
+        Self {
+            color,
+            texture: None,
+            roughness: 0.8,
+            metalness: 0.0,
+            unlit: 0.0,
+            reactivity: 0.0,
+            two_sided: false,
+            casts_shadow: true,
+        }
+    }
+
+    /// A surface that shows exactly this colour, and casts no shadow.
+    pub const fn unlit(color: Vec3) -> Self {
+        Self { unlit: 1.0, casts_shadow: false, ..Self::matte(color) }
+    }
+}
+
+/// A light from far away.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sun {
+    /// Towards the sun.
+    pub direction: Vec3,
+    /// The radiance of white paper that faces it.
+    pub color: Vec3,
+    /// The centre of the sphere in which it casts shadows.
+    pub shadow_center: Vec3,
+    /// That sphere's radius.
+    pub shadow_radius: f32,
+}
+
+impl Default for Sun {
+    fn default() -> Self {
+        Self {
+            direction: vec3(0.4, 0.8, 0.5),
+            color: vec3(1.0, 0.95, 0.85),
+            shadow_center: Vec3::ZERO,
+            shadow_radius: 10.0,
+        }
+    }
+}
+
+/// What surrounds the scene.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sky {
+    /// Its colour overhead.
+    pub zenith: Vec3,
+    /// Its colour at the horizon, and the fog's.
+    pub horizon: Vec3,
+    /// The light that comes from below.
+    pub ground: Vec3,
+    /// The share of all three that reaches surfaces.
+    pub ambient: f32,
+    /// The distance at which fog hides two thirds of a surface. It may be infinite.
+    pub fog_distance: f32,
+}
+
+impl Default for Sky {
+    fn default() -> Self {
+        Self {
+            zenith: vec3(0.15, 0.3, 0.65),
+            horizon: vec3(0.6, 0.7, 0.8),
+            ground: vec3(0.2, 0.18, 0.15),
+            ambient: 0.6,
+            fog_distance: f32::INFINITY,
+        }
+    }
+}
+
+/// A point light, or with a cone a spot light.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Light {
+    /// Where it is.
+    pub position: Vec3,
+    /// The radiance of white paper that faces it at distance 1.
+    pub color: Vec3,
+    /// The distance at which it ends.
+    pub range: f32,
+    /// Where it shines; everywhere if `None`.
+    pub cone: Option<Cone>,
+    /// Whether it asks for tiles of the shadow atlas: one for a spot, six for a point. There are
+    /// 16, given out in order; a light that finds too few left casts no shadow.
+    pub casts_shadow: bool,
+}
+
+/// The beam of a spot light.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cone {
+    /// Its axis, away from the light.
+    pub direction: Vec3,
+    /// The angle from the axis at which it starts to fade, in radians.
+    pub inner_angle: f32,
+    /// The angle at which it ends.
+    pub outer_angle: f32,
+}
+
+/// The linear colour for an sRGB one written as `0xrrggbb`.
+pub fn srgb(hex: u32) -> Vec3 {
+    let [_, red, green, blue] = hex.to_be_bytes().map(|byte| match f32::from(byte) / 255.0 {
+        dark @ ..=0.04045 => dark / 12.92,
+        value => ((value + 0.055) / 1.055).powf(2.4),
+    });
+    vec3(red, green, blue)
+}

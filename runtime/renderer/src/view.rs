@@ -1,0 +1,111 @@
+//! One frame's camera, as the shaders see it.
+
+use glam::{DMat4, DVec3, Mat3, Mat4, Vec2, Vec3, Vec4, Vec4Swizzles};
+use rgraph_graphs::records::{SkyPush, TemporalFrame, View};
+use rgraph_temporal::{LinearDepth, PixelRect, TemporalHistoryKey, jitter_view_projection};
+
+/// Bit 0 of `View::flags`.
+const PREVIOUS_VIEW_VALID: u32 = 1;
+
+/// A camera with its jitter and its viewport.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Camera {
+    pub key: TemporalHistoryKey,
+    /// The scene rectangle in internal pixels.
+    pub viewport: PixelRect,
+    pub jitter: Vec2,
+    /// With the jitter.
+    pub view_projection: Mat4,
+}
+
+impl Camera {
+    pub fn new(key: TemporalHistoryKey, view_projection: Mat4, jitter: Vec2) -> Self {
+        let internal = key.setting.internal_extent(key.output_extent);
+        let viewport = key.scene_rect.to_internal(key.output_extent, internal);
+        let view_projection = jitter_view_projection(view_projection, jitter, viewport.size());
+        Self { key, viewport, jitter, view_projection }
+    }
+
+    pub fn linear_depth(&self) -> LinearDepth {
+        LinearDepth::of(self.key.projection)
+    }
+
+    /// The eye, or with w = 0 the direction towards an orthographic camera.
+    pub fn eye(&self) -> Vec4 {
+        let projection = self.key.projection;
+        if projection.z_axis.w == 0.0 {
+            (self.key.camera.z_axis * -projection.z_axis.z.signum()).extend(0.0)
+        } else {
+            self.key.camera.eye.extend(1.0)
+        }
+    }
+
+    fn clip_to_world(&self) -> DMat4 {
+        self.view_projection.as_dmat4().inverse()
+    }
+
+    fn jitter_uv(&self) -> Vec2 {
+        self.jitter / self.viewport.size()
+    }
+}
+
+/// This frame's camera, and the last one's if this frame continues it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct FrameView {
+    pub current: Camera,
+    pub previous: Option<Camera>,
+}
+
+impl FrameView {
+    pub fn record(&self) -> View {
+        let previous = self.previous.unwrap_or(self.current);
+        let viewport = |camera: Camera| camera.viewport.to_array().map(|pixels| pixels as f32);
+        View {
+            view_projection: self.current.view_projection.to_cols_array_2d(),
+            previous_view_projection: previous.view_projection.to_cols_array_2d(),
+            viewport: viewport(self.current),
+            previous_viewport: viewport(previous),
+            flags: [self.previous.map_or(0, |_| PREVIOUS_VIEW_VALID), 0, 0, 0],
+            ..View::default()
+        }
+    }
+
+    pub fn temporal_frame(&self, feedback: f32) -> TemporalFrame {
+        let previous = self.previous.unwrap_or(self.current);
+        TemporalFrame {
+            internal_rect: self.current.viewport.to_array(),
+            output_rect: self.current.key.scene_rect.to_array(),
+            linear_depth: self.current.linear_depth().to_array(),
+            jitter: self.current.jitter.to_array(),
+            jitter_velocity: (self.current.jitter_uv() - previous.jitter_uv()).to_array(),
+            feedback,
+            ..TemporalFrame::default()
+        }
+    }
+
+    pub fn sky_push(&self, to_sun: Vec3) -> SkyPush {
+        let to_world = self.current.clip_to_world();
+        let ray = |x: f64, y: f64| {
+            let at_depth = |depth| to_world.project_point3(DVec3::new(x, y, depth));
+            (at_depth(0.9) - at_depth(0.0)).as_vec3()
+        };
+        let center = ray(0.0, 0.0);
+        let rays = Mat3::from_cols(ray(1.0, 0.0) - center, ray(0.0, 1.0) - center, center);
+        let reprojection = self.previous.map_or(Mat3::ZERO, |previous| {
+            let to_previous = (previous.view_projection.as_dmat4() * to_world).as_mat4();
+            let far = to_previous.z_axis + to_previous.w_axis;
+            Mat3::from_cols(to_previous.x_axis.xyw(), to_previous.y_axis.xyw(), far.xyw())
+        });
+        SkyPush {
+            ray: padded_columns(rays / center.length()),
+            reprojection: padded_columns(reprojection),
+            light_direction: to_sun.to_array(),
+            far_depth: self.current.linear_depth().at_device_depth(1.0),
+        }
+    }
+}
+
+/// A `mat3` as shaders store it.
+pub(crate) fn padded_columns(matrix: Mat3) -> [[f32; 4]; 3] {
+    matrix.to_cols_array_2d().map(|[x, y, z]| [x, y, z, 0.0])
+}
