@@ -3,7 +3,7 @@
 use std::ffi::CStr;
 use std::sync::{Arc, OnceLock};
 
-use ash::ext::{debug_utils, layer_settings, validation_features};
+use ash::ext::{debug_utils, validation_features};
 use ash::vk;
 use rgraph_runtime::raw::Call;
 
@@ -46,12 +46,13 @@ impl Instance {
         let offered = offered.map_err(|result| Error::NoDriver(result.to_string()))?;
         let generation = validate.then(|| validation::generation(entry)).transpose()?;
         let debug_utils = validate || lists(&offered, debug_utils::NAME);
+        // The layer reads its settings though their extension isn't named, and older loaders
+        // refuse that name.
         // A graph that ends in `present` needs the swapchain extension, and that needs surfaces.
         let extensions: Vec<_> = [
             (debug_utils, debug_utils::NAME),
             (lists(&offered, ash::khr::surface::NAME), ash::khr::surface::NAME),
             (generation == Some(Generation::Features), validation_features::NAME),
-            (generation == Some(Generation::Settings), layer_settings::NAME),
         ]
         .into_iter()
         .filter_map(|(wanted, name)| wanted.then_some(name.as_ptr()))

@@ -91,7 +91,8 @@ unsafe extern "system" fn collect(
         )
     };
     let mut messages = lock(&messages.0);
-    if messages.len() < MAX_MESSAGES {
+    // What a layer says of its own settings, such as one that it doesn't know, is no fault.
+    if messages.len() < MAX_MESSAGES && id != Some(c"VALIDATION-SETTINGS") {
         let [id, text] = [id, text].map(|part| part.unwrap_or_default().to_string_lossy());
         messages.push(format!("[{id}] {text}"));
     }

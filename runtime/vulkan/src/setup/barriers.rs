@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use ash::vk;
-use rgraph_plan::{Barrier, Placed, Scope, Slice, Source};
+use rgraph_plan::{Access, Barrier, Placed, Scope, Slice, Source};
 
 use super::resources::Resources;
 use crate::raw;
@@ -43,15 +43,20 @@ impl Barriers {
         let (first_memory, first_image) = (self.memory.len(), self.images.len());
         let mut global: Vec<[Scope; 2]> = ordering.into_iter().collect();
         let mut transitions = Vec::new();
-        for barrier @ &Barrier { slice, src, dst, old_layout, new_layout, .. } in barriers {
+        for barrier @ &Barrier { slice, src, mut dst, old_layout, new_layout, .. } in barriers {
             let entry = &resources[slice.resource];
             if entry.is_empty(slice.region) {
                 continue;
             }
+            // Older validation layers take any storage descriptor for read, and it costs nothing.
+            if dst.access.contains(Access::SHADER_STORAGE_WRITE) {
+                dst.access |= Access::SHADER_STORAGE_READ;
+            }
             let mut before = placed.source(barrier);
             // An import may be guarded by a semaphore that waits at its first stages, and its
             // transition must come after that.
-            if entry.copies.is_empty() && barrier.reason.after.is_none() && before.stages.is_empty() {
+            if entry.copies.is_empty() && barrier.reason.after.is_none() && before.stages.is_empty()
+            {
                 before.stages = dst.stages;
             }
             let transition = entry.image().is_some() && old_layout != new_layout;

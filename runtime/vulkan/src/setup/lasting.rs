@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use ash::vk;
 use rgraph_plan::{
-    Access, Aspects, Boundary, Graph, Layout, Number, Ownership, Resource, Scope, Side, Size,
-    Stages, Usage,
+    Access, Aspects, Boundary, Graph, Interval, Layout, Ownership, Region, Resource, ResourceId,
+    Scope, Side, Slice, Stages, View,
 };
 
 use super::resources::{Shape, Stored};
-use crate::raw::{self, BufferShape, ImageShape};
-use crate::{Device, Error, MemoryLocation};
+use crate::raw;
+use crate::{Device, Error};
 
 /// How long a resource lasts, in terms that mean the same after a reload.
 #[derive(Clone, PartialEq, Eq)]
@@ -53,8 +53,6 @@ pub(crate) struct Lasting {
     pub role: Role,
     pub shape: Shape,
     pub copies: Arc<[Stored]>,
-    /// What a compressed image is filled from, since it can't be cleared.
-    zeros: Option<Arc<raw::Buffer>>,
     /// Which copy is a history's current side.
     current: usize,
     /// How the last submitted frame left it; `None` until it has been given its first contents.
@@ -84,26 +82,13 @@ impl Lasting {
         };
         let copies =
             (0..count).map(|_| Stored::allocate(device, name, &shape)).collect::<Result<_, _>>()?;
-        let zeros = match &shape {
-            Shape::Image(image) if image.format.is_compressed() && role.carries_over() => {
-                let size =
-                    raw::packed_bytes(image.format, Aspects::COLOR, image.extent, image.layers);
-                let shape = BufferShape {
-                    size,
-                    usage: Usage::TRANSFER_SRC,
-                    location: MemoryLocation::Upload,
-                };
-                Some(Arc::new(raw::Buffer::new(device, name, &shape)?))
-            }
-            _ => None,
-        };
         let name = name.to_owned();
         Ok(Self {
             name,
             role,
             shape,
             copies,
-            zeros,
+
             current: 0,
             state: None,
             valid: false,
@@ -132,8 +117,7 @@ impl Lasting {
     }
 
     pub fn memory_bytes(&self) -> u64 {
-        let zeros = self.zeros.as_ref().map_or(0, |zeros| zeros.memory_bytes());
-        self.copies.iter().map(Stored::memory_bytes).sum::<u64>() + zeros
+        self.copies.iter().map(Stored::memory_bytes).sum()
     }
 
     /// Records what brings a history or a persistent resource to the state in which a frame
@@ -171,13 +155,10 @@ impl Lasting {
             // SAFETY: as above; the copy has transfer usage, and is now in the layout for it.
             unsafe {
                 match &self.shape {
-                    Shape::Image(shape) => self.fill_image(
-                        device,
-                        commands,
-                        copy.target.image,
-                        shape,
-                        resource.initial,
-                    ),
+                    Shape::Image(shape) => {
+                        let value = raw::clear_value(shape.format, resource.initial);
+                        raw::clear(device, commands, copy.target.image, shape.range(), value);
+                    }
                     _ => {
                         let word = raw::wrapping(resource.initial[0]) as u32;
                         device.cmd_fill_buffer(
@@ -193,54 +174,11 @@ impl Lasting {
             barrier((FILLING, Layout::TransferDst), (ANYTHING, rest.layout));
         }
     }
-
-    /// # Safety
-    /// As for `bring_to_rest`; `image` is a copy, in the layout of a transfer's destination.
-    unsafe fn fill_image(
-        &self,
-        device: &ash::Device,
-        commands: vk::CommandBuffer,
-        image: vk::Image,
-        shape: &ImageShape,
-        initial: [Number; 4],
-    ) {
-        let Some(zeros) = &self.zeros else {
-            // SAFETY: the caller's promise is passed on.
-            return unsafe {
-                raw::clear(
-                    device,
-                    commands,
-                    image,
-                    shape.range(),
-                    raw::clear_value(shape.format, initial),
-                )
-            };
-        };
-        for mip in 0..shape.mips {
-            let region = vk::BufferImageCopy::default()
-                .image_subresource(raw::level(shape.range(), mip))
-                .image_extent(raw::extent(Size::mip_extent(shape.extent, mip)));
-            // SAFETY: as above; the buffer is as large as the largest level.
-            unsafe {
-                device.cmd_copy_buffer_to_image(
-                    commands,
-                    zeros.raw(),
-                    image,
-                    vk::ImageLayout::TRANSFER_DST_OPTIMAL,
-                    &[region],
-                )
-            };
-        }
-    }
 }
 
 /// The view through which the host sees all of a long-lived image between frames: its depth,
 /// if it also has stencil.
-pub(crate) fn resting_view(
-    graph: &Graph,
-    id: rgraph_plan::ResourceId,
-) -> Option<rgraph_plan::View> {
-    use rgraph_plan::{Interval, Region, Slice, View};
+pub(crate) fn resting_view(graph: &Graph, id: ResourceId) -> Option<View> {
     let (image, layout) = (graph[id].image()?, graph[id].exit()?.layout);
     let aspects = graph[id].aspects();
     let aspects = if aspects.contains(Aspects::DEPTH) { Aspects::DEPTH } else { aspects };

@@ -1,0 +1,70 @@
+//! All that the engine writes to adopt the graph.
+
+use ash::vk;
+use rgraph_runtime::{self as rt, plan::Requirements};
+
+use crate::device::{Device, Result};
+use crate::scene::{Scene, View};
+
+rt::include_graphs!();
+
+/// Read before the device is made.
+pub fn requirements() -> Result<Requirements> {
+    Ok(Requirements::of(&*frame::graph()?))
+}
+
+/// # Safety
+/// `device` outlives the program and its instances.
+pub unsafe fn program(device: &Device) -> Result<rt::Program> {
+    let info = rt::DeviceInfo {
+        instance: &device.instance,
+        physical: device.physical,
+        device: &device.raw,
+        queue_family: device.family,
+        enabled: &device.features,
+        debug_labels: false,
+        pipeline_cache: vk::PipelineCache::null(),
+        allocator: device.allocator(),
+    };
+    // SAFETY: the caller keeps the device alive, and the graph is the one that was compiled in.
+    Ok(unsafe { rt::Program::new(&rt::Device::new(info)?, frame::graph()?, Default::default()) }?)
+}
+
+impl frame::Passes for (&Scene<'_>, View) {
+    fn opaque(&mut self, pass: &mut rt::HostPass<'_>) -> rt::Result<()> {
+        // SAFETY: rendering has begun, with the attachments that the scene's pipelines are for.
+        unsafe { self.0.draw_opaque(pass.command_buffer(), self.1) };
+        Ok(())
+    }
+
+    fn overlay(&mut self, pass: &mut rt::HostPass<'_>) -> rt::Result<()> {
+        // SAFETY: as in `opaque`.
+        unsafe { self.0.draw_overlay(pass.command_buffer(), self.1) };
+        Ok(())
+    }
+}
+
+/// Records a frame into the engine's command buffer, and has the engine submit it.
+///
+/// # Safety
+/// `commands` is recording, `submit` submits it, and `target` and the scene outlive the frame.
+pub unsafe fn draw(
+    instance: &mut rt::Instance,
+    (target, capture): (rt::ImportImage, bool),
+    mut scene: (&Scene<'_>, View),
+    commands: vk::CommandBuffer,
+    submit: impl FnOnce() -> Result<()>,
+) -> Result<rt::FrameId> {
+    let mut frame = instance.begin()?;
+    frame.set(&frame::Imports { target })?;
+    frame.set(&frame::Params { capture })?;
+    // SAFETY: the caller's promises are those that these calls ask for.
+    let id = unsafe {
+        let frame = frame.prepare()?;
+        frame.record(commands, &mut frame::passes(&mut scene))?;
+        submit()?;
+        frame.submitted()
+    };
+    instance.commit_all();
+    Ok(id)
+}

@@ -1,0 +1,157 @@
+//! Host-recorded passes, host sets, and the host crate's own objects.
+
+use rgraph_host::TextureInfo;
+use rgraph_plan::State;
+use rgraph_runtime::{self as rt, Error, HostPass, NoHostPasses, vk};
+use rgraph_tests::gpu::*;
+
+use crate::imports::filled;
+use crate::{assert_refused, format, graph, graph_with, nothing};
+
+const CALLBACKS: &str = r#"
+    export image result: R32_UINT @ output
+    export buffer sums: u32[2]
+    image depths: D32_SFLOAT @ output
+    raster Scene {
+        color result clear(1, 0, 0, 0)
+        depth depths clear(0.5)
+        pipeline near { vertex "draw.wgsl" entry cover; fragment "draw.wgsl" entry whole; push { depth = 0.25 } }
+        pipeline far { vertex "draw.wgsl" entry cover; fragment "draw.wgsl" entry whole; push { depth = 0.75 } }
+        draw host
+    }
+    compute Sum { shader "kit.wgsl" entry put; write sums as sink; push { k = 20 }; dispatch host }
+"#;
+
+fn record(pass: &mut HostPass<'_>) -> rt::Result<()> {
+    let (device, commands) = (pass.device(), pass.command_buffer());
+    assert_refused(pass.push(&[0_u32; 2]), "none of its pipelines is bound");
+    if pass.name() == "Sum" {
+        assert_eq!(pass.buffer("sums")?.size, 8);
+        assert_refused(pass.image("result"), "it has no image `result`");
+        pass.bind_pipeline("")?;
+        pass.push(&[0_u32, 3])?;
+        // SAFETY: the pipeline is bound with its set.
+        unsafe { device.cmd_dispatch(commands, 2, 1, 1) };
+        return Ok(());
+    }
+    assert_eq!(pass.image("depths")?.layout, vk::ImageLayout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL);
+    assert_eq!(pass.area().map(|area| area.extent.width), Some(2));
+    assert_refused(pass.bind_pipeline("nearr"), "did you mean `near`");
+    for (pipeline, value) in [("near", 5_u32), ("far", 6)] {
+        pass.bind_pipeline(pipeline)?;
+        pass.push(&[value, 0])?;
+        // SAFETY: the pipeline is bound, and reads no buffer.
+        unsafe { device.cmd_draw(commands, 3, 1, 0, 0) };
+    }
+    Ok(())
+}
+
+#[test]
+fn callbacks_bind_the_graphs_pipelines() {
+    let graph = graph(CALLBACKS);
+    with_gpu(&graph, |gpu| {
+        let mut runner = runner(gpu, &graph, [2, 1]);
+        assert_refused(try_submit(&mut runner, nothing), "host-recorded pass");
+        let mut failing = |_: &mut HostPass<'_>| Err(Error::Host("no mesh".into()));
+        // SAFETY: there are no imports, and the callbacks record valid commands.
+        unsafe {
+            assert_refused(runner.begin().unwrap().submit(&mut failing), "no mesh");
+            assert_eq!(runner.begin().unwrap().submit(&mut record).unwrap().number(), 1);
+        }
+        assert_eq!([read(&mut runner, "result"), read(&mut runner, "sums")], [[5; 2], [23; 2]]);
+    });
+}
+
+#[test]
+fn a_host_set_names_a_graph_image() {
+    let graph = graph_with(
+        "set Target { 0: storage_image }\nhost set Material { 0: image, 1: image = numbered }\nlayout Hosted { set 0 = Target, set 1 = Material, push 8 }",
+        r#"
+        image numbered: R32_UINT @ output
+        export image result: R32_UINT @ output
+        compute Number { shader "kit.wgsl" entry number; write numbered as dst; dispatch output }
+        compute Mix { shader "kit.wgsl" entry hosted; layout Hosted; write result as dst; dispatch output }
+    "#,
+    );
+    with_gpu(&graph, |gpu| {
+        let mut runner = runner(gpu, &graph, [1, 1]);
+        let program = runner.instance().program().clone();
+        assert_ne!(program.pipeline_layout("Hosted").unwrap(), vk::PipelineLayout::null());
+        assert_refused(try_submit(&mut runner, nothing), "host set `Material`");
+        let mut versions = vec![runner.instance().version()];
+        for size in [[2, 1], [3, 2]] {
+            runner.instance_mut().configure(&config(&graph, size, &[])).unwrap();
+            assert!(!versions.contains(&runner.instance().version()));
+            versions.push(runner.instance().version());
+            let own = filled(gpu, size, 500);
+            // SAFETY: the descriptors are the instance's current ones.
+            let set = unsafe {
+                gpu.descriptor_set(
+                    &program,
+                    "Material",
+                    &[(0, own.descriptor())],
+                    runner.instance().host_bindings("Material").unwrap(),
+                )
+            }
+            .unwrap();
+            frame(&mut runner, |frame| frame.host_set("Material", set.raw()));
+            drop((set, own));
+            assert_eq!(read(&mut runner, "result"), texels(size, |x, y| 500 + x + 10 * y));
+        }
+        let buffer = gpu.buffer(4).unwrap();
+        // SAFETY: it is given none of the graph's descriptors.
+        assert_refused(
+            unsafe { gpu.descriptor_set(&program, "Material", &[(0, buffer.descriptor())], []) },
+            "can't hold",
+        );
+    });
+}
+
+#[test]
+fn textures_and_buffers_take_bytes_and_make_mips() {
+    with_device(Default::default(), Default::default(), |gpu| {
+        let info = TextureInfo {
+            mips: 2,
+            state: State::Sampled,
+            ..TextureInfo::new(format("R8_UNORM"), [2, 2])
+        };
+        let texture = gpu.texture(&info).unwrap();
+        assert_eq!(texture.read(0).unwrap(), [0; 4]);
+        texture.write(0, &[10, 30, 50, 70]).unwrap();
+        texture.generate_mips().unwrap();
+        assert_eq!(texture.read(1).unwrap(), [40]);
+        assert_refused(texture.write(0, &[1]), "takes 4 bytes, not 1");
+        assert_refused(texture.read(2), "no mip level 2");
+        assert_refused(gpu.texture(&TextureInfo { mips: 3, ..info.clone() }), "more mips");
+        assert_refused(gpu.texture(&TextureInfo { extent: [0, 1, 1], ..info }), "is empty");
+
+        let buffer = gpu.buffer(5).unwrap();
+        buffer.write(3, &[8, 9]).unwrap();
+        assert_eq!(buffer.read().unwrap(), [0, 0, 0, 8, 9]);
+        assert_refused(buffer.write(u64::MAX, &[1]), "don't fit");
+        assert_refused(gpu.buffer(u64::MAX), "maxBufferSize");
+    });
+}
+
+#[test]
+fn validation_catches_a_missing_barrier() {
+    let graph = graph("export buffer result: u32[1]\ntransfer Fill { fill result 1 }");
+    with_gpu(&graph, |gpu| {
+        let mut runner = runner(gpu, &graph, [1, 1]);
+        let (buffer, commands) = (gpu.buffer(4).unwrap(), gpu.commands().unwrap());
+        // SAFETY: the commands are never submitted.
+        unsafe {
+            runner
+                .begin()
+                .unwrap()
+                .prepare()
+                .unwrap()
+                .record(commands.raw(), &mut NoHostPasses)
+                .unwrap();
+            gpu.device().raw().cmd_fill_buffer(commands.raw(), buffer.raw(), 0, 4, 1);
+            gpu.check_validation().unwrap();
+            gpu.device().raw().cmd_fill_buffer(commands.raw(), buffer.raw(), 0, 4, 2);
+        }
+        assert_refused(gpu.check_validation(), "WRITE-AFTER-WRITE");
+    });
+}

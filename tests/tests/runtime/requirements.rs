@@ -1,0 +1,103 @@
+//! What graphs need, before there is a device.
+
+use rgraph_plan::{
+    Capabilities, Feature, FormatFeatures, Limit, Missing, Requirements, Stages, Usage,
+};
+use rgraph_tests::gpu::*;
+
+use crate::{assert_refused, format, graph};
+
+const VARIED: &str = r#"
+    option fancy: bool = false
+    import image sky: R8G8B8A8_UNORM @ 4x4 cube from sampled to sampled
+    export image picture: R16G16B16A16_SFLOAT @ output
+    export buffer result: u32[128]
+    sampler point: linear clamp
+    transfer Blank { fill result 0 }
+    compute Around { shader "kit.wgsl" entry around; sample sky as faces; sampler point; write result[64..128] partial as sink; dispatch count 6 }
+    raster Draw {
+        color picture clear(0, 0, 0, 0)
+        pipeline {
+            vertex "draw.wgsl" entry cover; fragment "draw.wgsl" entry fraction
+            if fancy { polygon line; blend alpha }
+        }
+        draw fullscreen
+    }
+"#;
+
+#[test]
+fn a_variant_needs_only_what_it_uses() {
+    let graph = graph(VARIED);
+    let of = |fancy| {
+        Requirements::of_variant(
+            &graph,
+            graph.resolve(&config(&graph, [1, 1], &[("fancy", fancy)])).unwrap().variant,
+        )
+    };
+    let (mut plain, fancy) = (of("false"), of("true"));
+    assert_eq!(
+        fancy.features.difference(&plain.features).collect::<Vec<_>>(),
+        [&Feature::FillModeNonSolid]
+    );
+    let half = format("R16G16B16A16_SFLOAT");
+    assert_eq!(fancy.formats[&half] - plain.formats[&half], FormatFeatures::COLOR_ATTACHMENT_BLEND);
+    assert_eq!(
+        plain.formats[&format("R8G8B8A8_UNORM")],
+        FormatFeatures::SAMPLED_IMAGE | FormatFeatures::SAMPLED_IMAGE_FILTER_LINEAR
+    );
+    assert_eq!(
+        (plain.limits[&Limit::PushConstantsSize], plain.limits[&Limit::StorageOffsetAlignment]),
+        (8, 256)
+    );
+    assert_eq!(
+        (plain.imports["sky"].usage, plain.imports["sky"].first_stages),
+        (Usage::SAMPLED, Stages::COMPUTE_SHADER)
+    );
+    plain.merge(&fancy);
+    assert_eq!(plain, Requirements::of(&graph));
+}
+
+#[test]
+fn the_check_names_what_is_missing() {
+    let graph = graph(VARIED);
+    let needs = Requirements::of(&graph);
+    assert_eq!(
+        needs.missing(&Capabilities { version: (1, 2), ..Default::default() }),
+        [Missing::Version(1, 2)]
+    );
+    with_gpu(&graph, |gpu| {
+        let mut device = gpu.capabilities().clone();
+        assert_eq!(needs.missing(&device), []);
+        assert!(
+            !device.features.contains(&Feature::GeometryShader),
+            "only what is needed is enabled"
+        );
+        device.features.remove(&Feature::FillModeNonSolid);
+        device.limits.extend([(Limit::PushConstantsSize, 4), (Limit::StorageOffsetAlignment, 512)]);
+        *device.formats.get_mut(&format("R8G8B8A8_UNORM")).unwrap() -=
+            FormatFeatures::SAMPLED_IMAGE_FILTER_LINEAR;
+        assert_eq!(
+            needs.missing(&device).iter().map(Missing::to_string).collect::<Vec<_>>(),
+            [
+                "the feature fillModeNonSolid",
+                "SAMPLED_IMAGE_FILTER_LINEAR for the format R8G8B8A8_UNORM",
+                "maxPushConstantsSize of at least 8 (it has 4)",
+                "minStorageBufferOffsetAlignment of at most 256 (it has 512)",
+            ]
+        );
+    });
+}
+
+#[test]
+fn a_variant_that_needs_a_disabled_feature_is_refused() {
+    let graph = graph(VARIED);
+    let plain = graph.resolve(&config(&graph, [1, 1], &[])).unwrap().variant;
+    with_device(Requirements::of_variant(&graph, plain), Requirements::default(), |gpu| {
+        let mut runner = runner(gpu, &graph, [1, 1]);
+        assert_refused(
+            runner.instance_mut().configure(&config(&graph, [1, 1], &[("fancy", "true")])),
+            "lacks the feature fillModeNonSolid",
+        );
+        assert_eq!(runner.instance().variant(), plain);
+    });
+}

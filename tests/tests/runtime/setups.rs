@@ -1,0 +1,113 @@
+//! Resizes, variant switches and reloads, with frames in flight.
+
+use rgraph_runtime::Error;
+use rgraph_tests::gpu::*;
+
+use crate::{assert_refused, graph, nothing};
+
+pub const SWITCHED: &str = r#"
+    option smooth: bool = true
+    history buffer steady: u32[1]
+    image scratch: R32_UINT @ output
+    export image result: R32_UINT @ output
+    compute Steady { shader "kit.wgsl" entry offset; read previous(steady) as numbers; write steady as sink; push { k = 1 }; dispatch count 1 }
+    if smooth {
+        history image trail: R32_UINT @ output group motion
+        history buffer age: u32[1] group motion
+        compute Age { shader "kit.wgsl" entry offset; read previous(age) as numbers; write age as sink; push { k = 1 }; dispatch count 1 }
+        compute Trail { shader "kit.wgsl" entry add; sample previous(trail) as src; write trail as dst; push { k = 1000 }; dispatch output }
+        transfer Take { copy trail to scratch }
+    } else {
+        compute Number { shader "kit.wgsl" entry number; write scratch as dst; dispatch output }
+    }
+    raster Clear { color result clear(0, 0, 0, 0); pipeline { vertex "draw.wgsl" entry cover; fragment "draw.wgsl" entry whole }; draw fullscreen; keep }
+    compute Show { shader "kit.wgsl" entry add; sample scratch as src; write result as dst; push { k = 5 }; dispatch output }
+"#;
+
+#[test]
+fn a_resize_keeps_what_has_not_changed_size() {
+    let graph = graph(SWITCHED);
+    with_gpu(&graph, |gpu| {
+        let mut runner = runner(gpu, &graph, [2, 2]);
+        for size in [[2, 2], [5, 3], [1, 1], [5, 3]] {
+            runner.instance_mut().configure(&config(&graph, size, &[])).unwrap();
+            assert!(!runner.instance().history_valid("motion").unwrap());
+            for _ in 0..3 {
+                frame(&mut runner, nothing);
+            }
+        }
+        let version = runner.instance().version();
+        runner.instance_mut().configure(&config(&graph, [5, 3], &[])).unwrap();
+        assert_eq!(runner.instance().version(), version, "nothing changed, so nothing is replaced");
+        assert_eq!(read(&mut runner, "result"), [3005; 15]);
+        // `age` has the same size, but its group has not.
+        assert_eq!([read(&mut runner, "steady"), read(&mut runner, "age")], [[12], [3]]);
+    });
+}
+
+#[test]
+fn another_variant_leaves_a_history_alone_until_it_is_released() {
+    let graph = graph(SWITCHED);
+    let [on, off] = ["true", "false"].map(|smooth| config(&graph, [2, 2], &[("smooth", smooth)]));
+    with_gpu(&graph, |gpu| {
+        let mut runner = runner(gpu, &graph, [2, 2]);
+        let built = runner.instance().program().pipeline_count();
+        frame(&mut runner, nothing);
+        runner.instance_mut().configure(&off).unwrap();
+        assert_eq!(runner.instance().program().pipeline_count(), built + 1);
+        for _ in 0..3 {
+            frame(&mut runner, nothing);
+        }
+        assert_eq!(read(&mut runner, "result"), [5, 6, 15, 16]);
+        assert!(runner.instance().history_valid("motion").unwrap());
+        runner.instance_mut().configure(&on).unwrap();
+        frame(&mut runner, nothing);
+        runner.instance_mut().configure(&off).unwrap();
+
+        let kept = runner.instance().memory_bytes();
+        runner.instance_mut().release_history("motion").unwrap();
+        assert!(runner.instance().memory_bytes() < kept);
+        assert_eq!(read(&mut runner, "result"), [2005; 4]);
+        runner.instance_mut().configure(&on).unwrap();
+        frame(&mut runner, nothing);
+        assert_eq!(read(&mut runner, "result"), [1005; 4]);
+    });
+}
+
+#[test]
+fn a_reload_needs_the_same_interface_and_keeps_histories() {
+    let first = graph(SWITCHED);
+    let edited = graph(
+        &SWITCHED
+            .replace("k = 1000", "k = 20")
+            .replace("image scratch", "image other: R32_UINT @ output\nimage scratch"),
+    );
+    let stranger = graph(&format!("flag new\n{SWITCHED}"));
+    with_gpu(&first, |gpu| {
+        let mut runner = runner(gpu, &first, [2, 1]);
+        frame(&mut runner, nothing);
+        assert!(matches!(
+            runner.instance_mut().reload(&program(gpu.device(), &stranger)),
+            Err(Error::Interface)
+        ));
+        frame(&mut runner, nothing);
+        runner.instance_mut().reload(&program(gpu.device(), &edited)).unwrap();
+        frame(&mut runner, nothing);
+        assert_eq!(read(&mut runner, "result"), [2025; 2]);
+    });
+}
+
+#[test]
+fn what_the_device_cannot_hold_is_refused_and_changes_nothing() {
+    let graph = graph(SWITCHED);
+    with_gpu(&graph, |gpu| {
+        let mut runner = runner(gpu, &graph, [2, 1]);
+        frame(&mut runner, nothing);
+        assert_refused(
+            runner.instance_mut().configure(&config(&graph, [65535, 1], &[])),
+            "maxImageDimension",
+        );
+        frame(&mut runner, nothing);
+        assert_eq!(read(&mut runner, "result"), [2005; 2]);
+    });
+}
