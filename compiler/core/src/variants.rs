@@ -31,6 +31,7 @@ pub fn compile(
         .collect();
     let (mut verdicts, mut choices, mut scheduled, mut steps) =
         (Verdicts::default(), Vec::new(), Vec::new(), 0);
+    let mut scheduler = back::Scheduler::new(schedule);
     while let Some(wanted) = pending.pop().filter(|_| !expander.report.should_stop()) {
         expander.report.enter_variant(choices.len());
         let mut expansion = expander.variant(syntax, &wanted);
@@ -67,7 +68,13 @@ pub fn compile(
         }
         expansion.owners.into_iter().for_each(|(span, exists)| verdicts.note_owner(span, exists));
         if let Some(flow) = flow::check(&mut expansion.frame, tables, &mut verdicts, report) {
-            scheduled.push(back::order(expansion.frame, flow, expansion.choice, schedule, tables));
+            scheduled.push(back::order(
+                expansion.frame,
+                flow,
+                expansion.choice,
+                &mut scheduler,
+                tables,
+            ));
         }
     }
     let counts: BTreeSet<_> =

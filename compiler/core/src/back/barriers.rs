@@ -201,7 +201,9 @@ impl Deriver<'_> {
         }
         let Some(exit) = exit else { return };
         let is_there = match resource.ownership {
-            Ownership::Import { from, to } if events.is_empty() && from == to => true,
+            Ownership::Import { from: State::Present, to: State::Present } if events.is_empty() => {
+                true
+            }
             // What rests with writes in flight leaves the barrier to the next frame.
             Ownership::History { .. } | Ownership::Persistent { .. } if exit.scope.is_write() => {
                 last.layout == exit.layout && covers(exit.scope, last.scope)

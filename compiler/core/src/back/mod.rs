@@ -14,6 +14,7 @@ use crate::expand::Choice;
 use crate::flow::{Flow, Timelines};
 use crate::ir::{self, Frame, MemoryClaim, Tables, intern};
 pub use budget::check_budgets;
+pub use schedule::Scheduler;
 
 /// A variant whose passes are in order, before barriers.
 pub struct Scheduled {
@@ -41,10 +42,10 @@ pub fn order(
     frame: Frame<'_>,
     flow: Flow,
     choice: Choice,
-    how: Schedule,
+    scheduler: &mut Scheduler,
     tables: &mut Tables,
 ) -> Scheduled {
-    let levels = schedule::levels(&flow, tables, how);
+    let levels = scheduler.levels(&flow, tables);
     let mut sequence: Vec<_> = (0..frame.passes.len()).filter(|&pass| flow.live[pass]).collect();
     sequence.sort_by_key(|&pass| levels[pass]);
     let mut position = vec![None; frame.passes.len()];
@@ -110,7 +111,7 @@ pub fn finish(
         rects: tables.rects.into_iter().collect(),
         history_groups: tables.history_groups.into_iter().collect(),
         records: tables.records,
-        exprs: tables.exprs.to_vec(),
+        exprs: tables.exprs.iter().copied().collect(),
         resources: tables.resources.into_iter().collect(),
         samplers: tables.samplers.into_iter().collect(),
         modules: tables.modules.into_iter().map(Arc::unwrap_or_clone).collect(),

@@ -47,8 +47,8 @@ pub struct Exprs {
 }
 
 impl Exprs {
-    pub fn to_vec(&self) -> Vec<Expr> {
-        self.table.iter().copied().collect()
+    pub fn iter(&self) -> impl Iterator<Item = &Expr> {
+        self.table.iter()
     }
 
     pub fn get(&self, id: ExprId) -> Expr {
