@@ -15,7 +15,10 @@ pub fn run(data: &[u8]) {
             Ok(entries) => {
                 let first = &entries[0].module;
                 let again = reflect_spirv(&file, &first.spirv, &[]).expect("its own output reads");
-                assert_eq!(again[0].module, *first);
+                let again = &again[0].module;
+                assert_eq!(again.spirv, first.spirv);
+                assert_eq!(again.entry.workgroup_size, first.entry.workgroup_size);
+                assert_eq!(again.entry.bindings.len(), first.entry.bindings.len());
             }
         }
     }

@@ -83,9 +83,11 @@ impl Job<'_> {
                 command.args(["-matrix-layout-column-major", "-depfile"]).arg(self.depfile());
             }
             _ => {
-                command.args(["-V", "--target-env", "vulkan1.3", "-S", stage.glsl]);
+                command.args(["-V", "-S", stage.glsl, "--target-env", "vulkan1.3"]);
                 if self.language == External::Hlsl {
                     command.args(["-D", "-e", self.entry, "--auto-map-bindings"]);
+                    // glslang 12 marks HLSL's buffers in a way that later SPIR-V forbids.
+                    command.args(["--target-env", "spirv1.3"]);
                 }
                 command.arg("--depfile").arg(self.depfile());
             }

@@ -155,7 +155,8 @@ impl Binary {
             Op::Extension => self.extensions.push(instruction.string(0).0),
             Op::Source => {
                 let language = SourceLanguage::from_u32(instruction.word(0));
-                self.hlsl_source |= language == Some(SourceLanguage::HLSL);
+                self.hlsl_source |=
+                    matches!(language, Some(SourceLanguage::HLSL | SourceLanguage::Slang));
             }
             Op::EntryPoint => {
                 let (name, interface) = instruction.string(2);

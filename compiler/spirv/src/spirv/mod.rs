@@ -7,6 +7,7 @@ mod constants;
 mod excerpt;
 mod instruction;
 mod layout;
+mod portable;
 mod usage;
 mod varyings;
 
@@ -97,7 +98,7 @@ impl Program {
         constants::bake_local_sizes(&mut binary, &sizes)?;
         let module = Module {
             file: file.short(),
-            spirv: binary.words.iter().flat_map(|word| word.to_le_bytes()).collect(),
+            spirv: portable::bytes(&binary),
             capabilities: sorted(binary.capabilities.clone()),
             extensions: sorted(binary.extensions.clone()),
             entry: reflect(&binary, &sizes, &binary.entries[index])?,

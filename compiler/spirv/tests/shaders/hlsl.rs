@@ -31,7 +31,7 @@ fn hlsl_and_slang_give_the_layouts_that_the_author_wrote() {
         [("a.hlsl", "glslangValidator"), ("a.hlsl", "slangc"), ("a.slang", "slangc")]
     {
         let mut project = Project::new(&[(file, SHADERS), ("lib/item.h", ITEM)]).only(tool);
-        let compiled = project.compile(file, "reduce", Compute, &["SIDE=64"]).unwrap();
+        let compiled = valid(project.compile(file, "reduce", Compute, &["SIDE=64"]));
         let entry = &compiled.module.entry;
         let expected = [
             "0.1 counts Buffer rwa",
@@ -58,7 +58,7 @@ fn hlsl_and_slang_give_the_layouts_that_the_author_wrote() {
         assert!(place(&places.bindings[3].declaration).starts_with(&format!("{file}:2:[[vk::")));
         assert_eq!(place(&places.bindings[3].fields[1].1), "item.h:1:narrow");
 
-        let compiled = project.compile(file, "shade", Fragment, &["SIDE=1"]).unwrap();
+        let compiled = valid(project.compile(file, "shade", Fragment, &["SIDE=1"]));
         let entry = &compiled.module.entry;
         assert_eq!(bindings(entry), ["0.4 albedo Image r--", "0.5 bilinear Sampler r--"]);
         assert_eq!((entry.inputs.len(), entry.outputs.len()), (1, 1));
@@ -87,7 +87,7 @@ fn slang_modules_parameter_blocks_pointers_and_constants() {
         [shader(\"fragment\")] float4 paint() : SV_Target { return 1; }";
     let tools = "float twice(float x) { return FACTOR * x; }";
     let mut project = Project::new(&[("a.slang", source), ("lib/my-tools.slang", tools)]);
-    let compiled = project.main("a.slang", &["FACTOR=2.5", "side:32"]).unwrap();
+    let compiled = valid(project.main("a.slang", &["FACTOR=2.5", "side:32"]));
     let entry = &compiled.module.entry;
     assert_eq!(
         bindings(entry),

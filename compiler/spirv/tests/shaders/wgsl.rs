@@ -126,6 +126,7 @@ fn workgroup_memory_has_no_layout_even_for_types_that_buffers_share() {
         }
     }
     assert!(reached.len() > 5);
+    assert!(!module.debug_names.iter().any(|name| name.operands.contains(&"Item".into())));
     assert!(module.annotations.iter().all(|each| !reached.contains(&ids(&each.operands)[0])));
 }
 

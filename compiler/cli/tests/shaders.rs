@@ -1,4 +1,4 @@
-//! `rgc reflect`.
+//! `rgc reflect`, and shaders of several languages in one run.
 
 use std::process::Command;
 
@@ -91,4 +91,17 @@ fn reflect_reports_wrong_input_and_wrong_calls() {
         let (found, text) = reflect(name, source, options);
         assert!(found == status && text.contains(words), "{found}: {text}");
     }
+}
+
+#[test]
+fn glsl_slang_and_wgsl_share_one_record_on_a_device() {
+    let folder = tempfile::tempdir().unwrap();
+    let graph = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/languages/chain.rgraph");
+    let mut command = Command::new(env!("CARGO_BIN_EXE_rgc"));
+    command.current_dir(&folder).args(["run", graph, "--validate", "--output", "result=a.bin"]);
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let bytes = std::fs::read(folder.path().join("a.bin")).unwrap();
+    let result: Vec<f32> = bytes.as_chunks().0.iter().map(|&b| f32::from_le_bytes(b)).collect();
+    assert_eq!(result, [0.0, 0.0, 0.0, 0.0, 10.0, 7.5]);
 }
