@@ -126,7 +126,7 @@ fn leanest(problem: &Problem) -> Vec<u32> {
     let order = sequence(problem, &search::improve(problem, start, problem.passes));
     // Levels that are filled right up to the peak leave placement no room to pack in.
     let peak = problem.peak(&in_sequence(problem, &order, 0));
-    in_sequence(problem, &order, peak - peak / 8)
+    in_sequence(problem, &order, peak - peak / 4)
 }
 
 /// The nodes in an order that `levels` allows.

@@ -21,7 +21,13 @@ struct Search<'p> {
     problem: &'p Problem,
     levels: Vec<u32>,
     /// The first and last level that each node can take.
-    window: Vec<[u32; 2]>,
+    window: &'p [[u32; 2]],
+    /// How many levels from a crowded one a pass is picked; it moves half as far.
+    reach: u32,
+    /// The size of a step uphill that is taken about every other time.
+    heat: u64,
+    patience: u64,
+    budget: u64,
     /// The passes at each level.
     members: Vec<Vec<u32>>,
     /// The first and last level at which each resource is used.
@@ -30,6 +36,9 @@ struct Search<'p> {
     ceiling: u64,
     /// The sum of what the loads have above the ceiling.
     excess: u64,
+    /// No load may stay above this, and `over_cap` are.
+    cap: u64,
+    over_cap: u32,
     /// Every level above the ceiling, and some that were.
     crowded: Vec<u32>,
     is_listed: Vec<bool>,
@@ -44,47 +53,55 @@ struct Search<'p> {
 pub fn improve(problem: &Problem, start: Vec<u32>, count: u32) -> Vec<u32> {
     let (earliest, latest) = (problem.earliest(), problem.latest(count));
     let floor = problem.least_peak(&earliest, &latest);
-    let mut search = Search {
-        problem,
-        window: earliest.into_iter().zip(latest).map(<[u32; 2]>::from).collect(),
-        members: vec![Vec::new(); count as usize],
-        lifetimes: (0..problem.sizes.len()).map(|id| problem.lifetime(id, &start)).collect(),
-        loads: problem.loads(&start, count),
-        levels: start.clone(),
-        ceiling: 0,
-        excess: 0,
-        crowded: Vec::new(),
-        is_listed: vec![false; count as usize],
-        moved: Vec::new(),
-        stretched: Vec::new(),
-        random: 0x9e37_79b9_7f4a_7c15,
-        work: 0,
-    };
-    (0..problem.passes).for_each(|pass| search.members[start[pass as usize] as usize].push(pass));
-    let resources = problem.sizes.len().max(1) as u64;
-    let heat = problem.sizes.iter().sum::<u64>() / resources / 4;
-    // A pass matters to a level if their resources can meet, so moves are about a lifetime long.
-    let lifetimes: u64 = search.lifetimes.iter().map(|[first, last]| u64::from(last - first)).sum();
-    let reach = (lifetimes * 3 / 2 / resources).clamp(4, 64) as u32;
-    let movable = search.window.iter().filter(|[first, last]| first < last).count() as u64;
-    let budget = WORK_PER_PASS * (u64::from(problem.passes) + 500);
-    let (mut best, mut least_excess, mut idle) = (start, 0, 0);
-    while idle < PATIENCE.min(300 * movable) && search.work < budget {
-        if search.excess == 0 {
-            best.clone_from(&search.levels);
-            if !search.lower_ceiling(floor) {
-                return best;
-            }
-            least_excess = u64::MAX;
-        }
-        search.try_move(reach, heat);
-        idle = if search.excess < least_excess { 0 } else { idle + 1 };
-        least_excess = least_excess.min(search.excess);
+    let window: Vec<_> = earliest.into_iter().zip(latest).map(<[u32; 2]>::from).collect();
+    let mut search = Search::new(problem, &window, start.clone(), count);
+    let (mut best, mut peak) = (start, search.peak());
+    while peak > floor && search.anneal((peak - (peak * STEP).div_ceil(1024)).max(floor)) {
+        best.clone_from(&search.levels);
+        peak = search.peak();
     }
-    if search.excess == 0 { search.levels } else { best }
+    // Placement packs badly where many levels come near the peak. So those that can go well
+    // under it do, and none goes over it.
+    let mut search = Search { cap: peak, ..Search::new(problem, &window, best, count) };
+    search.heat /= 4;
+    search.anneal(peak - peak / 4);
+    search.levels
 }
 
-impl Search<'_> {
+impl<'p> Search<'p> {
+    fn new(problem: &'p Problem, window: &'p [[u32; 2]], levels: Vec<u32>, count: u32) -> Self {
+        let mut members = vec![Vec::new(); count as usize];
+        (0..problem.passes).for_each(|pass| members[levels[pass as usize] as usize].push(pass));
+        let lifetimes: Vec<_> =
+            (0..problem.sizes.len()).map(|resource| problem.lifetime(resource, &levels)).collect();
+        let resources = problem.sizes.len().max(1) as u64;
+        let lived: u64 = lifetimes.iter().map(|[first, last]| u64::from(last - first)).sum();
+        let movable = window.iter().filter(|[first, last]| first < last).count() as u64;
+        Self {
+            problem,
+            window,
+            // A pass matters to a level if their resources can meet: within about a lifetime.
+            reach: (lived * 3 / 2 / resources).clamp(4, 64) as u32,
+            heat: problem.sizes.iter().sum::<u64>() / resources / 4,
+            patience: PATIENCE.min(300 * movable),
+            budget: WORK_PER_PASS * (u64::from(problem.passes) + 500),
+            loads: problem.loads(&levels, count),
+            levels,
+            members,
+            lifetimes,
+            ceiling: 0,
+            cap: u64::MAX,
+            excess: 0,
+            over_cap: 0,
+            crowded: Vec::new(),
+            is_listed: vec![false; count as usize],
+            moved: Vec::new(),
+            stretched: Vec::new(),
+            random: 0x9e37_79b9_7f4a_7c15,
+            work: 0,
+        }
+    }
+
     /// A number below `bound`, from xorshift.
     fn below(&mut self, bound: usize) -> usize {
         self.random ^= self.random << 13;
@@ -93,13 +110,22 @@ impl Search<'_> {
         (((self.random >> 32) * bound as u64) >> 32) as usize
     }
 
-    /// Returns whether the peak is still above `floor`, which no schedule gets under.
-    fn lower_ceiling(&mut self, floor: u64) -> bool {
-        let peak = self.loads.iter().copied().max().unwrap_or(0);
-        self.ceiling = (peak - (peak * STEP).div_ceil(1024)).max(floor);
-        self.excess = self.loads.iter().map(|load| load.saturating_sub(self.ceiling)).sum();
+    fn peak(&self) -> u64 {
+        self.loads.iter().copied().max().unwrap_or(0)
+    }
+
+    /// Returns whether all loads came under `ceiling`.
+    fn anneal(&mut self, ceiling: u64) -> bool {
+        self.ceiling = ceiling;
+        self.excess = self.loads.iter().map(|load| load.saturating_sub(ceiling)).sum();
         (0..self.loads.len() as u32).for_each(|level| self.list(level));
-        peak > floor
+        let (mut least, mut idle) = (self.excess, 0);
+        while self.excess > 0 && idle < self.patience && self.work < self.budget {
+            self.try_move();
+            idle = if self.excess < least { 0 } else { idle + 1 };
+            least = least.min(self.excess);
+        }
+        self.excess == 0
     }
 
     fn list(&mut self, level: u32) {
@@ -127,7 +153,8 @@ impl Search<'_> {
         low + self.below((high - low + 1) as usize) as u32
     }
 
-    fn try_move(&mut self, reach: u32, heat: u64) {
+    fn try_move(&mut self) {
+        let (reach, heat) = (self.reach, self.heat);
         self.work += 4;
         let crowded = self.crowded_level();
         let from = self.near(crowded, reach, [0, self.loads.len() as u32 - 1]);
@@ -142,10 +169,9 @@ impl Search<'_> {
         self.stretched.clear();
         if self.shift(pass, to) {
             self.update_lifetimes();
-            // The chance of taking a worse state halves with each `heat` that it is worse by.
             let luck = (self.below(1 << 16) as u32 | 1 << 16).trailing_zeros();
             let allowed = heat * u64::from(luck) + self.below(heat as usize) as u64;
-            if self.excess <= before + allowed {
+            if self.excess <= before + allowed && self.over_cap == 0 {
                 return self.keep();
             }
         }
@@ -217,7 +243,9 @@ impl Search<'_> {
             for level in ranges.into_iter().flatten() {
                 let load = &mut self.loads[level as usize];
                 self.excess -= load.saturating_sub(self.ceiling);
+                self.over_cap -= u32::from(*load > self.cap);
                 *load = load.wrapping_add(change);
+                self.over_cap += u32::from(*load > self.cap);
                 self.excess += load.saturating_sub(self.ceiling);
                 self.work += 1;
             }
