@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use rgraph_plan::LayoutId;
 
 use crate::failure::Outcome;
 use crate::input::{Selection, has_extension};
@@ -23,6 +24,15 @@ impl Verify {
         graph.verify_all()?;
         self.selection.verify(&graph)?;
         let variants = count(graph.variants.len(), "variant");
-        terminal::output(|out| writeln!(out, "graph {}: no hazard in {variants}", graph.name))
+        terminal::output(|out| {
+            writeln!(out, "graph {}: no hazard in {variants}", graph.name)?;
+            writeln!(out, "  interface {}", graph.interface_fingerprint())?;
+            for (id, layout) in (0..).map(LayoutId).zip(&graph.layouts) {
+                if !layout.name.is_empty() {
+                    writeln!(out, "  layout {} {}", layout.name, graph.layout_fingerprint(id))?;
+                }
+            }
+            Ok(())
+        })
     }
 }

@@ -23,7 +23,7 @@ impl fmt::Display for Fingerprint {
 }
 
 fn hash(value: impl Serialize) -> Fingerprint {
-    let mut bytes = Vec::new();
+    let mut bytes = Vec::with_capacity(blake3::BLOCK_LEN * 2);
     ciborium::into_writer(&value, &mut bytes).expect("plain data encodes into memory");
     let digest = blake3::hash(&bytes);
     Fingerprint(u64::from_le_bytes(std::array::from_fn(|index| digest.as_bytes()[index])))
@@ -103,7 +103,10 @@ impl Graph {
             .filter(|(_, push)| host || push.is_some())
             .collect();
         let touched = pass.uses.iter().filter(|_| host).map(|it| it.view.slice);
-        let touched: BTreeSet<_> = touched.map(|it| (&self[it.resource].name, it.side)).collect();
+        let mut touched: Vec<_> =
+            touched.map(|it| (&self[it.resource].name, it.side as u8)).collect();
+        touched.sort_unstable();
+        touched.dedup();
         (host || !pipelines.is_empty()).then(|| hash((&pass.name, host, pipelines, touched)))
     }
 }

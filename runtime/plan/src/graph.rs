@@ -47,6 +47,7 @@ pub struct Graph {
     /// Pipelines.
     pub pipelines: Vec<Pipeline>,
     /// Passes. A name repeats where variants differ in that pass.
+    #[serde(with = "crate::bundle::passes")]
     pub passes: Vec<Pass>,
     /// One plan for each combination of options and mip counts.
     #[serde(with = "crate::bundle::variants")]

@@ -46,7 +46,7 @@ impl Plan {
         terminal::output(|out| match self.format {
             Format::Text => text::write(out, &report()),
             Format::Json => {
-                serde_json::to_writer(&mut *out, &report())?;
+                out.write_all(&serde_json::to_vec(&report())?)?;
                 writeln!(out)
             }
             Format::Dot => dot::write(out, &graph, &graph[sizes.variant]),

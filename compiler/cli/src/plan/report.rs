@@ -1,14 +1,14 @@
 //! A placed variant in names and words. The JSON output is this, and the text is made from it.
 
-use std::collections::{BTreeMap, HashMap};
-use std::rc::Rc;
+use std::collections::BTreeMap;
 
 use bitflags::Flags;
 use rgraph_plan::{
-    Barrier, Config, DEFAULT_EXTENT, Graph, Hazard, HostExtentId, ImportNeeds, LayoutId, Ownership,
+    Barrier, Config, DEFAULT_EXTENT, Graph, Hazard, HostExtentId, ImportNeeds, Layout, Ownership,
     ParamId, Pass, Placed, Requirements, Resource, ResourceId, ResourceKind, Scope, Size, Sizes,
     Step, Variant, Work,
 };
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::input::schedule_name;
@@ -23,14 +23,14 @@ pub struct Report<'a> {
     pub extents: BTreeMap<&'a str, ExtentRow>,
     pub passes: Vec<PassRow<'a>>,
     pub epilogue: Vec<BarrierRow>,
+    /// Thousands of barriers have a handful of these between them.
+    pub dependencies: Vec<Dependency>,
     pub culled: &'a [String],
     pub barrier_batches: usize,
     pub image_barriers: usize,
     pub buffer_barriers: usize,
     pub memory: Memory<'a>,
     pub requirements: Needs,
-    pub interface_fingerprint: String,
-    pub layout_fingerprints: BTreeMap<&'a str, String>,
 }
 
 #[derive(Serialize)]
@@ -48,18 +48,26 @@ pub struct PassRow<'a> {
     pub conditional: bool,
     pub barriers: Vec<BarrierRow>,
     /// The global barrier that carries out `after`.
-    pub ordering: Option<[Rc<str>; 2]>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub ordering: Option<[String; 2]>,
 }
 
 #[derive(Serialize)]
 pub struct BarrierRow {
     pub resource: String,
     /// The operation of a transfer pass that it stands before.
+    #[serde(skip_serializing_if = "is_default")]
     pub part: u32,
-    pub hazard: Hazard,
     pub reason: String,
-    pub src: Rc<str>,
-    pub dst: Rc<str>,
+    /// An index into [`Report::dependencies`].
+    pub dependency: usize,
+}
+
+#[derive(Serialize)]
+pub struct Dependency {
+    pub hazard: Hazard,
+    pub src: String,
+    pub dst: String,
     pub transition: Option<[String; 2]>,
 }
 
@@ -111,6 +119,10 @@ pub struct ImportRow {
     pub first_stages: Vec<&'static str>,
 }
 
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
 fn names(flags: impl Flags) -> Vec<&'static str> {
     flags.iter_names().map(|(name, _)| name).collect()
 }
@@ -141,14 +153,14 @@ struct Reporter<'a, 'b> {
     variant: &'a Variant,
     sizes: &'b Sizes,
     placed: &'b Placed,
-    /// Thousands of barriers have a handful of scopes between them.
-    scopes: HashMap<Scope, Rc<str>>,
+    dependencies: FxHashMap<(Hazard, [Scope; 2], [Layout; 2]), usize>,
 }
 
 impl<'a> Report<'a> {
     pub fn new(graph: &'a Graph, config: &Config, sizes: &Sizes, placed: &Placed) -> Self {
         let variant = &graph[sizes.variant];
-        let mut reporter = Reporter { graph, variant, sizes, placed, scopes: HashMap::new() };
+        let mut reporter =
+            Reporter { graph, variant, sizes, placed, dependencies: FxHashMap::default() };
         let (mut barrier_batches, mut image_barriers, mut buffer_barriers) = (0, 0, 0);
         let batches = variant.steps.iter().map(|step| (&step.barriers, step.ordering.is_some()));
         for (barriers, orders) in batches.chain([(&variant.epilogue, false)]) {
@@ -177,17 +189,13 @@ impl<'a> Report<'a> {
                 .collect(),
             passes: reporter.passes(),
             epilogue: variant.epilogue.iter().map(|it| reporter.barrier(it, 0)).collect(),
+            dependencies: reporter.dependencies(),
             culled: &variant.culled,
             barrier_batches,
             image_barriers,
             buffer_barriers,
             memory: reporter.memory(),
             requirements: Needs::new(Requirements::of_variant(graph, sizes.variant)),
-            interface_fingerprint: graph.interface_fingerprint().to_string(),
-            layout_fingerprints: ((0..).map(LayoutId).zip(&graph.layouts))
-                .filter(|(_, layout)| !layout.name.is_empty())
-                .map(|(id, layout)| (&*layout.name, graph.layout_fingerprint(id).to_string()))
-                .collect(),
         }
     }
 }
@@ -197,8 +205,15 @@ impl<'a> Reporter<'a, '_> {
         &self.graph[self.variant.steps[step as usize].pass].name
     }
 
-    fn scope(&mut self, scope: Scope) -> Rc<str> {
-        self.scopes.entry(scope).or_insert_with(|| scope.to_string().into()).clone()
+    fn dependencies(&self) -> Vec<Dependency> {
+        let mut met: Vec<_> = self.dependencies.iter().collect();
+        met.sort_unstable_by_key(|&(_, index)| index);
+        let row = |(&(hazard, scopes, layouts), _): (&(_, [Scope; 2], [Layout; 2]), _)| {
+            let [src, dst] = scopes.map(|it| it.to_string());
+            let transition = (layouts[0] != layouts[1]).then(|| layouts.map(|it| it.to_string()));
+            Dependency { hazard, src, dst, transition }
+        };
+        met.into_iter().map(row).collect()
     }
 
     fn passes(&mut self) -> Vec<PassRow<'a>> {
@@ -212,22 +227,21 @@ impl<'a> Reporter<'a, '_> {
                 host_recorded: pass.is_host_recorded(),
                 conditional: pass.condition.is_some(),
                 barriers: barriers.map(|(barrier, part)| self.barrier(barrier, part)).collect(),
-                ordering: steps[0].ordering.map(|scopes| scopes.map(|it| self.scope(it))),
+                ordering: steps[0].ordering.map(|scopes| scopes.map(|it| it.to_string())),
             }
         };
         variant.steps.chunk_by(|a, b| a.pass == b.pass).map(row).collect()
     }
 
     fn barrier(&mut self, barrier: &Barrier, part: u32) -> BarrierRow {
-        let layouts = [barrier.old_layout, barrier.new_layout];
+        let scopes = [self.placed.source(barrier), barrier.dst];
+        let key = (barrier.reason.hazard, scopes, [barrier.old_layout, barrier.new_layout]);
+        let next = self.dependencies.len();
         BarrierRow {
             resource: self.graph.describe_slice(barrier.slice),
             part,
-            hazard: barrier.reason.hazard,
             reason: self.reason(barrier),
-            src: self.scope(self.placed.source(barrier)),
-            dst: self.scope(barrier.dst),
-            transition: (layouts[0] != layouts[1]).then(|| layouts.map(|it| it.to_string())),
+            dependency: *self.dependencies.entry(key).or_insert(next),
         }
     }
 
@@ -242,14 +256,12 @@ impl<'a> Reporter<'a, '_> {
         let earlier = barrier.reason.after.map_or(earlier, |step| self.pass_name(step));
         let later = barrier.reason.before.map_or(later, |step| self.pass_name(step));
         match barrier.reason.hazard {
-            Hazard::FirstUse => {
-                format!("{later} is first to use it, after its memory's last holder")
-            }
-            Hazard::ReadAfterWrite => format!("{later} reads what {earlier} wrote"),
-            Hazard::WriteAfterRead => format!("{later} overwrites what {earlier} read"),
-            Hazard::WriteAfterWrite => format!("{later} writes it after {earlier} did"),
-            Hazard::Transition => format!("{later} needs it in another state than {earlier}"),
-            Hazard::FrameEnd => format!("it goes from {earlier} to {later}"),
+            Hazard::FirstUse => [later, " takes over its memory"].concat(),
+            Hazard::ReadAfterWrite => [later, " reads what ", earlier, " wrote"].concat(),
+            Hazard::WriteAfterRead => [later, " overwrites what ", earlier, " read"].concat(),
+            Hazard::WriteAfterWrite => [later, " writes it after ", earlier, " did"].concat(),
+            Hazard::Transition => [later, " needs it in another state than ", earlier].concat(),
+            Hazard::FrameEnd => ["it goes from ", earlier, " to ", later].concat(),
         }
     }
 

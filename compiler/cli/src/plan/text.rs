@@ -45,22 +45,23 @@ fn passes(out: &mut dyn Write, report: &Report) -> Result<()> {
         }
         let (before, within) =
             pass.barriers.split_at(pass.barriers.partition_point(|it| it.part == 0));
-        before.iter().try_for_each(|it| barrier(out, it))?;
+        before.iter().try_for_each(|it| barrier(out, report, it))?;
         let host = if pass.host_recorded { ", recorded by the host" } else { "" };
         let when = if pass.conditional { ", skipped unless its `when` holds" } else { "" };
         writeln!(out, "{number:>5}  {} {}{host}{when}", pass.kind, pass.name)?;
         for batch in within.chunk_by(|a, b| a.part == b.part) {
-            batch.iter().try_for_each(|it| barrier(out, it))?;
+            batch.iter().try_for_each(|it| barrier(out, report, it))?;
             writeln!(out, "       transfer {}, from operation {}", pass.name, batch[0].part + 1)?;
         }
     }
-    report.epilogue.iter().try_for_each(|it| barrier(out, it))
+    report.epilogue.iter().try_for_each(|it| barrier(out, report, it))
 }
 
-fn barrier(out: &mut dyn Write, barrier: &BarrierRow) -> Result<()> {
+fn barrier(out: &mut dyn Write, report: &Report, barrier: &BarrierRow) -> Result<()> {
+    let dependency = &report.dependencies[barrier.dependency];
     writeln!(out, "       | {}: {}", barrier.resource, barrier.reason)?;
-    write!(out, "       |     {} -> {}", barrier.src, barrier.dst)?;
-    match &barrier.transition {
+    write!(out, "       |     {} -> {}", dependency.src, dependency.dst)?;
+    match &dependency.transition {
         Some([old, new]) => writeln!(out, ", layout {old} -> {new}"),
         None => writeln!(out),
     }

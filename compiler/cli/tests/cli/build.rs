@@ -13,7 +13,8 @@ use crate::{GRAPH, Project, SHADER};
 fn a_bundle_does_not_depend_on_folders_or_line_ends() {
     let project = Project::new();
     project.succeeds("build frame.rgraph -o a.rgplan");
-    assert_eq!(project.succeeds("verify a.rgplan"), "graph Frame: no hazard in 2 variants\n");
+    let verdict = project.succeeds("verify a.rgplan");
+    assert!(verdict.starts_with("graph Frame: no hazard in 2 variants\n  interface "), "{verdict}");
 
     let as_saved = |text: &str| format!("\u{feff}{}", text.trim_end().replace('\n', "\r\n"));
     let other = Project::new();

@@ -14,6 +14,8 @@ fn json_has_the_fixed_fields() {
     let names: Vec<_> = plan["passes"].as_array().unwrap().iter().map(|it| &it["name"]).collect();
     assert_eq!(names, ["Fill", "Finish"]);
     assert_eq!([&plan["barrier_batches"], &plan["image_barriers"]], [3, 4]);
+    let index = plan["passes"][0]["barriers"][0]["dependency"].as_u64().unwrap();
+    assert_eq!(plan["dependencies"][index as usize]["hazard"], "first_use");
     let (memory, size) = (&plan["memory"], 256 * 128 * 4);
     assert_eq!([&memory["heap_bytes"], &memory["peak_live_bytes"]], [size; 2]);
     let place = ["resource", "heap", "offset", "size"].map(|key| &memory["placements"][0][key]);

@@ -1,5 +1,7 @@
 //! The `.rgplan` file: a header, then one [`Graph`] as CBOR.
 
+pub(crate) mod passes;
+mod table;
 pub(crate) mod variants;
 
 use serde::{Deserialize, Serialize};

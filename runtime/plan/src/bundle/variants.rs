@@ -1,22 +1,20 @@
 //! Variants as a bundle stores them.
 //!
-//! Hundreds of variants repeat the same few slices and dependencies. Each is stored once, with
+//! Hundreds of variants repeat the same few regions and dependencies. Each is stored once, with
 //! its field names, and the variants are short rows of indices.
-
-use std::collections::HashMap;
-use std::hash::Hash;
 
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::table::Table;
 use crate::{
-    Barrier, ExprId, Hazard, Layout, Lifetime, Need, PassId, Reason, ResourceId, Scope, Slice,
-    Source, Stages, Step, Variant,
+    Barrier, ExprId, Hazard, Layout, Lifetime, Need, PassId, Reason, Region, ResourceId, Scope,
+    Side, Slice, Source, Stages, Step, Variant,
 };
 
 #[derive(Serialize, Deserialize)]
 struct Stored {
-    slices: Vec<Slice>,
+    parts: Vec<(Side, Region)>,
     dependencies: Vec<Dependency>,
     releases: Vec<Scope>,
     plans: Vec<Plan>,
@@ -45,35 +43,22 @@ struct Plan {
 type NeedRow = (ResourceId, Stages, Option<(u32, u32, u32)>);
 /// The pass, its part, its barriers and its ordering.
 type StepRow = (PassId, u32, Vec<BarrierRow>, Option<[Scope; 2]>);
-/// The slice, the dependency, and the steps that it comes after and before.
-type BarrierRow = (u32, u32, Option<u32>, Option<u32>);
-
-/// Values in the order of their first use.
-struct Table<T> {
-    values: Vec<T>,
-    indices: HashMap<T, u32>,
-}
-
-impl<T: Copy + Eq + Hash> Table<T> {
-    fn new() -> Self {
-        Self { values: Vec::new(), indices: HashMap::new() }
-    }
-
-    fn index(&mut self, value: T) -> u32 {
-        *self.indices.entry(value).or_insert_with(|| {
-            self.values.push(value);
-            self.values.len() as u32 - 1
-        })
-    }
-}
+/// The resource, its part, the dependency, and the steps that it comes after and before.
+type BarrierRow = (ResourceId, u32, u32, Option<u32>, Option<u32>);
 
 pub(crate) fn serialize<S: Serializer>(variants: &[Variant], out: S) -> Result<S::Ok, S::Error> {
-    let (mut slices, mut dependencies, mut releases) = (Table::new(), Table::new(), Table::new());
+    let (mut parts, mut dependencies, mut releases) = (Table::new(), Table::new(), Table::new());
     let mut barrier_rows = |barriers: &[Barrier]| -> Vec<BarrierRow> {
         let row = |&Barrier { slice, src, dst, old_layout, new_layout, reason }| {
             let Reason { hazard, after, before } = reason;
             let dependency = Dependency { src, dst, old_layout, new_layout, hazard };
-            (slices.index(slice), dependencies.index(dependency), after, before)
+            (
+                slice.resource,
+                parts.index((slice.side, slice.region)),
+                dependencies.index(dependency),
+                after,
+                before,
+            )
         };
         barriers.iter().map(row).collect()
     };
@@ -94,16 +79,17 @@ pub(crate) fn serialize<S: Serializer>(variants: &[Variant], out: S) -> Result<S
             culled: culled.clone(),
         })
         .collect();
-    let (slices, dependencies, releases) = (slices.values, dependencies.values, releases.values);
-    Stored { slices, dependencies, releases, plans }.serialize(out)
+    let (parts, dependencies, releases) = (parts.values, dependencies.values, releases.values);
+    Stored { parts, dependencies, releases, plans }.serialize(out)
 }
 
 pub(crate) fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<Variant>, D::Error> {
-    let Stored { slices, dependencies, releases, plans } = Stored::deserialize(input)?;
-    let barrier = |(slice, dependency, after, before): BarrierRow| {
+    let Stored { parts, dependencies, releases, plans } = Stored::deserialize(input)?;
+    let barrier = |(resource, part, dependency, after, before): BarrierRow| {
         let Dependency { src, dst, old_layout, new_layout, hazard } =
             *dependencies.get(dependency as usize)?;
-        let (slice, reason) = (*slices.get(slice as usize)?, Reason { hazard, after, before });
+        let (side, region) = *parts.get(part as usize)?;
+        let (slice, reason) = (Slice { resource, side, region }, Reason { hazard, after, before });
         Some(Barrier { slice, src, dst, old_layout, new_layout, reason })
     };
     let barriers = |rows: Vec<BarrierRow>| rows.into_iter().map(barrier).collect::<Option<_>>();

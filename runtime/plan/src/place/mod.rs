@@ -144,15 +144,25 @@ pub fn place(
 fn find_waits(placed: &mut Placed, lifetimes: &[Lifetime]) {
     let mut order: Vec<_> = (0..lifetimes.len()).collect();
     order.sort_by_key(|&index| lifetimes[index].first);
-    let mut releases: Vec<_> =
-        placed.heaps.iter().map(|heap| Runs::new(heap.size, Scope::NONE)).collect();
-    // The first frame leaves the heaps as every later one finds them.
-    for &index in order.iter().chain(&order) {
+    let mut releases: Vec<_> = placed.heaps.iter().map(|it| Runs::new(it.size, None)).collect();
+    // Bytes that a transient is first to hold in a frame: it follows their last holder.
+    let mut wrapped = Vec::new();
+    for index in order {
         let placement = &mut placed.placements[index];
-        placement.wait = Scope::NONE;
         let bytes = placement.offset..placement.offset + placement.size;
-        releases[placement.heap as usize].update(bytes, |release| {
-            placement.wait |= std::mem::replace(release, lifetimes[index].release);
-        });
+        let releases = &mut releases[placement.heap as usize];
+        for (range, &release) in releases.get(bytes.clone()) {
+            match release {
+                Some(release) => placement.wait |= release,
+                None => wrapped.push((index, range)),
+            }
+        }
+        releases.set(bytes, Some(lifetimes[index].release));
+    }
+    for (index, bytes) in wrapped {
+        let placement = &mut placed.placements[index];
+        for (_, release) in releases[placement.heap as usize].get(bytes) {
+            placement.wait |= release.unwrap_or_default();
+        }
     }
 }

@@ -139,10 +139,10 @@ impl<'a> Frame<'a> {
 
     fn inspect(&mut self, slice: Slice, check: impl Fn(&Cell) -> Result<(), Clash>) -> Outcome {
         let slot = self.slots[slice.resource.index()];
-        let ranges = self.tracked[slot].addresses.of(slice.region);
+        let mut ranges = self.tracked[slot].addresses.of(slice.region);
         let cells = &*self.cells(slot, slice.side);
-        let clash = (ranges.flat_map(|range| cells.get(range)))
-            .find_map(|(range, cell)| Some((range, check(cell).err()?)));
+        let faulty = |(range, cell)| Some((range, check(cell).err()?));
+        let clash = ranges.find_map(|range| cells.get(range).filter_map(faulty).last());
         match clash {
             Some((range, clash)) => Err(self.violation((slot, slice.side), range, clash)),
             None => Ok(()),

@@ -6,7 +6,7 @@
 use super::Fault;
 use super::frame::{Frame, Outcome};
 use crate::runs::Runs;
-use crate::{Placed, Side, Slice};
+use crate::{Placed, Scope, Side, Slice};
 
 #[derive(Clone, Copy, PartialEq)]
 struct Holder {
@@ -36,28 +36,44 @@ impl Frame<'_> {
         holders.sort_unstable_by_key(|&(steps, slot, _)| (steps, slot));
 
         let mut heaps: Vec<_> = placed.heaps.iter().map(|it| Runs::new(it.size, None)).collect();
-        for this_frame in [false, true] {
-            for &((first, last_step), slot, placement) in &holders {
-                let heap: &mut Runs<Option<Holder>> = &mut heaps[placement.heap as usize];
-                let bytes = placement.offset..placement.offset + placement.size;
-                if this_frame {
-                    let wait = self.meanings.of(placement.wait);
-                    if !wait.valid {
-                        return self.refuse(Fault::Scope(placement.wait), slot, first, None);
-                    }
-                    for before in heap.get(bytes.clone()).filter_map(|(_, holder)| *holder) {
-                        if before.this_frame && before.last_step >= first {
-                            return self.refuse(Fault::Overlap, slot, first, Some(before));
-                        }
-                        if !self.tracked[before.slot].residue.iter().all(|it| it.precedes(&wait)) {
-                            return self.refuse(Fault::MemoryRace, slot, first, Some(before));
-                        }
-                    }
+        // Bytes that a transient is first to hold in a frame: it follows their last holder.
+        let mut wrapped = Vec::new();
+        for ((first, last_step), slot, placement) in holders {
+            if !self.meanings.of(placement.wait).valid {
+                return self.refuse(Fault::Scope(placement.wait), slot, first, None);
+            }
+            let heap: &mut Runs<Option<Holder>> = &mut heaps[placement.heap as usize];
+            let bytes = placement.offset..placement.offset + placement.size;
+            for (range, &before) in heap.get(bytes.clone()) {
+                match before {
+                    Some(before) => self.take_over(before, slot, first, placement.wait)?,
+                    None => wrapped.push((slot, first, placement, range)),
                 }
-                heap.set(bytes, Some(Holder { slot, last_step, this_frame }));
+            }
+            heap.set(bytes, Some(Holder { slot, last_step, this_frame: true }));
+        }
+        for (slot, first, placement, bytes) in wrapped {
+            for before in heaps[placement.heap as usize].get(bytes).filter_map(|(_, it)| *it) {
+                self.take_over(
+                    Holder { this_frame: false, ..before },
+                    slot,
+                    first,
+                    placement.wait,
+                )?;
             }
         }
         Ok(())
+    }
+
+    fn take_over(&mut self, before: Holder, slot: usize, step: usize, wait: Scope) -> Outcome {
+        let wait = self.meanings.of(wait);
+        if before.this_frame && before.last_step >= step {
+            self.refuse(Fault::Overlap, slot, step, Some(before))
+        } else if !self.tracked[before.slot].residue.iter().all(|it| it.precedes(&wait)) {
+            self.refuse(Fault::MemoryRace, slot, step, Some(before))
+        } else {
+            Ok(())
+        }
     }
 
     fn refuse(&mut self, fault: Fault, slot: usize, step: usize, other: Option<Holder>) -> Outcome {

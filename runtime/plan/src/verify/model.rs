@@ -3,8 +3,9 @@
 //! Shorthands such as `ALL_TRANSFER` or `MEMORY_READ` are spelled out into single stages and into
 //! (stage, access) pairs, so that every question becomes one about sets of bits.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 use crate::{Access as A, Scope, Stages as S};
 
@@ -149,7 +150,7 @@ impl Meaning {
 
 /// Works out each scope once.
 #[derive(Default)]
-pub(super) struct Meanings(BTreeMap<Scope, Rc<Meaning>>);
+pub(super) struct Meanings(FxHashMap<Scope, Rc<Meaning>>);
 
 impl Meanings {
     pub fn of(&mut self, scope: Scope) -> Rc<Meaning> {
