@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use crate::runs::Runs;
 use crate::{Barrier, Lifetime, ResourceId, Scope, Source, Variant};
+pub(crate) use pack::Effort;
 use pack::{Item, Space};
 
 /// What a transient asks of memory.
@@ -95,6 +96,15 @@ impl Placed {
 pub fn place(
     variant: &Variant,
     max_heap_size: u64,
+    footprint: impl FnMut(ResourceId) -> Footprint,
+) -> Result<Placed, PlaceError> {
+    place_with(Effort::Search, variant, max_heap_size, footprint)
+}
+
+pub(crate) fn place_with(
+    effort: Effort,
+    variant: &Variant,
+    max_heap_size: u64,
     mut footprint: impl FnMut(ResourceId) -> Footprint,
 ) -> Result<Placed, PlaceError> {
     let mut placed = Placed::default();
@@ -125,7 +135,7 @@ pub fn place(
     for (class, members) in classes {
         let of_class: Vec<_> = members.iter().map(|&index| items[index]).collect();
         let mut heaps = BTreeMap::new();
-        for (index, address) in members.into_iter().zip(pack::pack(&of_class, space)) {
+        for (index, address) in members.into_iter().zip(pack::pack(&of_class, space, effort)) {
             let placement = &mut placed.placements[index];
             placement.offset = address % max_heap_size;
             placement.heap = *heaps.entry(address / max_heap_size).or_insert_with(|| {

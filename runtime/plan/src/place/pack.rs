@@ -17,6 +17,14 @@ pub(super) struct Item {
     pub alignment: u64,
 }
 
+/// How hard to look for a small heap.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Effort {
+    /// Any sound packing will do.
+    FirstFit,
+    Search,
+}
+
 /// One address space that stands for heaps of `heap_size` bytes laid end to end.
 #[derive(Clone, Copy)]
 pub(super) struct Space {
@@ -38,9 +46,9 @@ const MIN_PAIRS: usize = 1 << 20;
 /// The search may visit as many neighbours as this many packings do, or [`MIN_BUDGET`].
 const BUDGET_ROUNDS: usize = 3;
 const MIN_BUDGET: usize = 1 << 20;
-const MAX_ROUNDS: usize = 256;
-/// The search stops within one part in this many of the peak.
-const GOOD_ENOUGH: u64 = 200;
+const MAX_ROUNDS: usize = 2000;
+/// Looking at an item between rounds costs this much less than visiting a neighbour.
+const SCAN_DISCOUNT: usize = 16;
 
 /// The most bytes that are live at once.
 pub(super) fn peak(items: &[Item]) -> u64 {
@@ -62,9 +70,9 @@ fn height(items: &[Item], addresses: &[u64]) -> u64 {
 }
 
 /// An address for each item.
-pub(super) fn pack(items: &[Item], space: Space) -> Vec<u64> {
+pub(super) fn pack(items: &[Item], space: Space, effort: Effort) -> Vec<u64> {
     match neighbours(items) {
-        Some(neighbours) => search(items, &neighbours, space),
+        Some(neighbours) => search(items, &neighbours, space, effort),
         None => {
             let (stacked, swept) = (dense::stack(items, space), dense::sweep(items, space));
             if height(items, &stacked) <= height(items, &swept) { stacked } else { swept }
@@ -92,7 +100,7 @@ fn neighbours(items: &[Item]) -> Option<Vec<Vec<u32>>> {
     Some(lists)
 }
 
-fn search(items: &[Item], neighbours: &[Vec<u32>], space: Space) -> Vec<u64> {
+fn search(items: &[Item], neighbours: &[Vec<u32>], space: Space, effort: Effort) -> Vec<u64> {
     let peak = peak(items);
     let one_round = items.len() + neighbours.iter().map(Vec::len).sum::<usize>();
     let budget = (BUDGET_ROUNDS * one_round).max(MIN_BUDGET);
@@ -104,7 +112,7 @@ fn search(items: &[Item], neighbours: &[Vec<u32>], space: Space) -> Vec<u64> {
         if height < best.0 {
             best = (height, packing.spans.iter().map(|&(start, _)| start).collect());
         }
-        if height <= peak + peak / GOOD_ENOUGH || packing.work > budget {
+        if height <= peak || packing.work > budget || effort == Effort::FirstFit {
             break;
         }
         for index in 0..items.len() {
@@ -113,7 +121,7 @@ fn search(items: &[Item], neighbours: &[Vec<u32>], space: Space) -> Vec<u64> {
                 packing.promote(index, 1 + (round * 7 + index * 13) as u64 % 8);
             }
         }
-        packing.work += items.len();
+        packing.work += items.len() / SCAN_DISCOUNT;
     }
     best.1
 }

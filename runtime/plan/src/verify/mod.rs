@@ -14,9 +14,10 @@ mod frame;
 mod memory;
 mod model;
 
+use crate::place::{Effort, place_with};
 use crate::sizes::Values;
 use crate::{
-    Config, ESTIMATE_ALIGNMENT, Expr, Footprint, Graph, Number, Placed, Variant, VariantId, place,
+    Config, ESTIMATE_ALIGNMENT, Expr, Footprint, Graph, Number, Placed, Variant, VariantId,
 };
 pub use error::{Fault, VerifyError, Violation};
 use frame::Frame;
@@ -49,8 +50,9 @@ impl Graph {
             .collect();
         let mut meanings = Meanings::default();
         self.variants.iter().try_for_each(|variant| {
-            let placed =
-                place(variant, u64::MAX, |id| Footprint::estimated(estimates[id.index()]))?;
+            let placed = place_with(Effort::FirstFit, variant, u64::MAX, |id| {
+                Footprint::estimated(estimates[id.index()])
+            })?;
             self.simulate(variant, &placed, &mut meanings)
         })
     }
