@@ -17,7 +17,7 @@ pub fn compile(text: &str, files: &[(&str, &str)], schedule: Schedule) -> Arc<Gr
         std::fs::write(folder.path().join(name), contents).unwrap();
     }
     let mut output = Compiler::new(Settings { include: Vec::new(), schedule })
-        .compile(&folder.path().join("test.rgraph"));
+        .compile(folder.path().join("test.rgraph"));
     let diagnostics: Vec<_> = output.diagnostics.iter().map(|it| it.render(false)).collect();
     assert!(!output.has_errors(), "{}", diagnostics.join("\n"));
     Arc::new(output.graphs.remove(0))

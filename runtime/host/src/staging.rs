@@ -2,15 +2,13 @@
 //! full barriers, so it is ordered against every frame.
 
 use ash::vk;
-use rgraph_runtime::plan::{Access, Aspects, Layout, Scope, Size, Stages, Usage};
-use rgraph_runtime::raw::{self, BufferShape, ImageShape};
+use rgraph_runtime::plan::{Access, Layout, Scope, Size, Stages, Usage};
+use rgraph_runtime::raw::{self, ANYTHING, BufferShape, ImageShape};
 use rgraph_runtime::{BufferRef, MemoryLocation};
 
 use crate::queue::Deferred;
 use crate::{Error, Gpu, Result, Submission};
 
-const ANYTHING: Scope =
-    Scope::new(Stages::ALL_COMMANDS, Access::MEMORY_READ.union(Access::MEMORY_WRITE));
 const HOST_READ: Scope = Scope::new(Stages::HOST, Access::HOST_READ);
 
 /// A command buffer that is recording outside a render pass.
@@ -74,9 +72,7 @@ impl Picture<'_> {
                 format!("the device can't copy images of {}", shape.format)
             }
             () => {
-                let aspects = shape.format.aspects();
-                let aspect =
-                    if aspects.contains(Aspects::DEPTH) { Aspects::DEPTH } else { aspects };
+                let aspect = raw::main_aspect(shape.format);
                 let extent = Size::mip_extent(shape.extent, mip);
                 let level = raw::level(shape.range().aspect_mask(raw::aspects(aspect)), mip);
                 let region = vk::BufferImageCopy::default()

@@ -131,7 +131,7 @@ impl Gpu {
         let (image, range) = (object.raw(), shape.range());
         let viewed = offered & (Usage::SAMPLED | Usage::STORAGE);
         let view = (!viewed.is_empty()).then(|| {
-            let aspect = if aspects.contains(Aspects::DEPTH) { Aspects::DEPTH } else { aspects };
+            let aspect = raw::main_aspect(format);
             // SAFETY: the image is bound, and its shape and usage allow this view.
             unsafe {
                 raw::image_view(

@@ -1,6 +1,7 @@
 //! The executor and the host crate, on a real or a software device with validation.
 
 mod commands;
+mod descriptors;
 mod failures;
 mod frames;
 mod histories;

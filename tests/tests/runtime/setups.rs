@@ -111,3 +111,25 @@ fn what_the_device_cannot_hold_is_refused_and_changes_nothing() {
         assert_eq!(read(&mut runner, "result"), [2005; 2]);
     });
 }
+
+#[test]
+fn a_reload_may_leave_a_persistent_image_in_another_state() {
+    let add = r#"compute Add { shader "kit.wgsl" entry add; sample kept as src; write result as dst; push { k = 1 }; dispatch output }"#;
+    let keep = "transfer Keep { copy result to kept }";
+    let declarations =
+        "persistent image kept: R32_UINT @ output\nexport image result: R32_UINT @ output";
+    let peek = "transfer Peek { copy kept to result; keep }";
+    let graphs = ["", peek].map(|first| graph(&[declarations, first, add, keep].join("\n")));
+    let [first, second] = graphs
+        .each_ref()
+        .map(|graph| graph.resources.iter().find(|it| it.name == "kept").unwrap().exit());
+    assert_ne!(first, second);
+    with_gpu(&graphs[0], |gpu| {
+        let mut runner = runner(gpu, &graphs[0], [1, 1]);
+        for at in 0..4 {
+            runner.instance_mut().reload(&program(gpu.device(), &graphs[at % 2])).unwrap();
+            frame(&mut runner, nothing);
+        }
+        assert_eq!(read(&mut runner, "kept"), [4]);
+    });
+}

@@ -10,7 +10,7 @@ use rgraph_plan::{
 use rgraph_runtime::raw;
 
 use super::picture::{self, Container, Picture};
-use super::texel::{Codec, copied_aspect};
+use super::texel::Codec;
 use crate::failure::{Failure, Outcome};
 use crate::input::has_extension;
 
@@ -191,7 +191,8 @@ impl Named {
                     })?;
                     Ok::<_, Failure>((container, codec, [extent[0], height]))
                 });
-                let bytes = raw::packed_bytes(format, copied_aspect(format), extent, image.layers);
+                let bytes =
+                    raw::packed_bytes(format, raw::main_aspect(format), extent, image.layers);
                 Ok(Contents { picture: picture.transpose()?, bytes, unit: bytes })
             }
             (Some(Size::Buffer { bytes }), _, Some(buffer)) if self.container.is_none() => {

@@ -1,7 +1,8 @@
 //! The texels of uncompressed formats as numbers. A format's name spells out its layout.
 
 use half::f16;
-use rgraph_plan::{Aspects, Format};
+use rgraph_plan::Format;
+use rgraph_runtime::raw::main_aspect;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Encoding {
@@ -64,7 +65,7 @@ impl Codec {
         Some(Self {
             channels,
             encoding,
-            bytes: format.aspect_bytes(copied_aspect(format)) as usize,
+            bytes: format.aspect_bytes(main_aspect(format)) as usize,
             srgb: format.is_srgb(),
         })
     }
@@ -129,11 +130,6 @@ impl Codec {
         }
         out.extend(&all.to_le_bytes()[..self.bytes]);
     }
-}
-
-/// The aspect that files hold.
-pub fn copied_aspect(format: Format) -> Aspects {
-    if format.aspects().contains(Aspects::DEPTH) { Aspects::DEPTH } else { format.aspects() }
 }
 
 #[cfg(test)]

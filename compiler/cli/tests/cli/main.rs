@@ -3,6 +3,7 @@
 mod build;
 mod check;
 mod plan;
+mod run;
 
 use std::fs;
 use std::path::{Path, PathBuf};

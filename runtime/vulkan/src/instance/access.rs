@@ -51,7 +51,8 @@ impl Instance {
     /// The copy that holds the last submitted, or for a history committed, contents.
     fn latest(&self, name: &str) -> Result<(ResourceId, &Target, rgraph_plan::Layout)> {
         let (id, lasting) = self.resting(name)?;
-        let state = lasting.state.ok_or_else(|| Error::NotWritten(name.to_owned()))?;
+        let state = lasting.state.filter(|it| it.layout != rgraph_plan::Layout::Undefined);
+        let state = state.ok_or_else(|| Error::NotWritten(name.to_owned()))?;
         Ok((id, &lasting.copy(Side::Previous, 0).target, state.layout))
     }
 

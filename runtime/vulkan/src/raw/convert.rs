@@ -2,9 +2,18 @@
 
 use ash::vk;
 use rgraph_plan::{
-    Aspects, DescriptorKind, Format, Layout, Number, Numeric, Scope, ShaderStage, State, Usage,
-    ViewType,
+    Access, Aspects, DescriptorKind, Format, Layout, Number, Numeric, Scope, ShaderStage, Stages,
+    State, Usage, ViewType,
 };
+
+/// Every access at every stage.
+pub const ANYTHING: Scope =
+    Scope::new(Stages::ALL_COMMANDS, Access::MEMORY_READ.union(Access::MEMORY_WRITE));
+
+/// The aspect that stands for a whole image in a view or a file: its depth, if it also has stencil.
+pub fn main_aspect(format: Format) -> Aspects {
+    if format.aspects().contains(Aspects::DEPTH) { Aspects::DEPTH } else { format.aspects() }
+}
 
 /// The `VkFormat` of a format.
 pub fn format(format: Format) -> vk::Format {
@@ -34,7 +43,7 @@ pub fn layout(layout: Layout, aspects: Aspects) -> vk::ImageLayout {
 }
 
 /// The `VkPipelineStageFlags2` of stages.
-pub fn stages(stages: rgraph_plan::Stages) -> vk::PipelineStageFlags2 {
+pub fn stages(stages: Stages) -> vk::PipelineStageFlags2 {
     vk::PipelineStageFlags2::from_raw(stages.bits())
 }
 

@@ -53,13 +53,12 @@ impl Barriers {
                 dst.access |= Access::SHADER_STORAGE_READ;
             }
             let mut before = placed.source(barrier);
+            let transition = entry.image().is_some() && old_layout != new_layout;
             // An import may be guarded by a semaphore that waits at its first stages, and its
             // transition must come after that.
-            if entry.copies.is_empty() && barrier.reason.after.is_none() && before.stages.is_empty()
-            {
-                before.stages = dst.stages;
+            if transition && entry.copies.is_empty() && barrier.reason.after.is_none() {
+                before.stages |= dst.stages;
             }
-            let transition = entry.image().is_some() && old_layout != new_layout;
             if transition {
                 let (image, range) = resources.subresources(slice);
                 let lowered =

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use ash::vk;
 use rgraph_plan::{
-    Access, Aspects, Boundary, Graph, Interval, Layout, Ownership, Region, Resource, ResourceId,
-    Scope, Side, Slice, Stages, View,
+    Access, Boundary, Graph, Interval, Layout, Ownership, Region, Resource, ResourceId, Scope,
+    Side, Slice, Stages, View,
 };
 
 use super::resources::{Shape, Stored};
-use crate::raw;
+use crate::raw::{self, ANYTHING};
 use crate::{Device, Error};
 
 /// How long a resource lasts, in terms that mean the same after a reload.
@@ -63,8 +63,6 @@ pub(crate) struct Lasting {
     pub written: bool,
 }
 
-const ANYTHING: Scope =
-    Scope::new(Stages::ALL_COMMANDS, Access::MEMORY_READ.union(Access::MEMORY_WRITE));
 const FILLING: Scope = Scope::new(Stages::ALL_TRANSFER, Access::TRANSFER_WRITE);
 
 impl Lasting {
@@ -180,8 +178,7 @@ impl Lasting {
 /// if it also has stencil.
 pub(crate) fn resting_view(graph: &Graph, id: ResourceId) -> Option<View> {
     let (image, layout) = (graph[id].image()?, graph[id].exit()?.layout);
-    let aspects = graph[id].aspects();
-    let aspects = if aspects.contains(Aspects::DEPTH) { Aspects::DEPTH } else { aspects };
+    let aspects = raw::main_aspect(image.format);
     let region = Region::Image { aspects, mips: Interval::ALL, layers: Interval::ALL };
     let slice = Slice { resource: id, side: Side::Current, region };
     Some(View { slice, view_type: Some(image.view_type), format: Some(image.format), layout })
