@@ -12,19 +12,20 @@ struct ShadowView {
 @group(1) @binding(2) var<storage, read> shadowViews: array<ShadowView>;
 @group(1) @binding(3) var localShadows: texture_depth_2d;
 
-const SUN_TAPS: u32 = 16u;
+const SUN_TAPS: u32 = 12u;
 const LOCAL_TAPS: u32 = 6u;
 // The radius of the local lights' filter, in texels.
 const LOCAL_SOFTNESS: f32 = 1.5;
 // Radians.
 const GOLDEN_ANGLE: f32 = 2.39996323;
+const GOLDEN_TURN: mat2x2f = mat2x2f(cos(GOLDEN_ANGLE), sin(GOLDEN_ANGLE), -sin(GOLDEN_ANGLE), cos(GOLDEN_ANGLE));
 // The share of the sun's map, at its rim, over which shadows fade out.
 const SUN_FADE: f32 = 0.05;
 
-// Evenly spread points in the unit disc.
-fn discTap(index: u32, count: u32) -> vec2f {
-    let angle = GOLDEN_ANGLE * f32(index);
-    return sqrt((f32(index) + 0.5) / f32(count)) * vec2f(cos(angle), sin(angle));
+// How far out a tap of a disc lies, as a share of its radius. Each tap is a golden turn from the
+// one before, which spreads them evenly.
+fn tapDistance(tap: u32, count: u32) -> f32 {
+    return sqrt((f32(tap) + 0.5) / f32(count));
 }
 
 // Lifts a point off its surface, so that a filter of this radius in texels does not find the
@@ -42,11 +43,12 @@ fn sunVisibility(position: vec3f, normal: vec3f, cosine: f32, viewProjection: ma
         return 1.0;
     }
     let center = clip.xy * 0.5 + 0.5;
-    let radius = softness / vec2f(textureDimensions(sunShadow));
+    var spoke = vec2f(softness / f32(textureDimensions(sunShadow).x), 0.0);
     var lit = 0.0;
     for (var tap = 0u; tap < SUN_TAPS; tap++) {
-        let uv = center + radius * discTap(tap, SUN_TAPS);
+        let uv = center + spoke * tapDistance(tap, SUN_TAPS);
         lit += textureSampleCompareLevel(sunShadow, shadowSampler, uv, min(clip.z, 1.0));
+        spoke = GOLDEN_TURN * spoke;
     }
     return mix(1.0, lit / f32(SUN_TAPS), inside);
 }
@@ -68,11 +70,12 @@ fn localVisibility(position: vec3f, normal: vec3f, cosine: f32, fromLight: vec3f
     let clip = view.viewProjection * lifted(position, normal, cosine, LOCAL_SOFTNESS, texel);
     let ndc = clip.xyz / clip.w;
     let center = view.tile.xy + view.tile.zw * (ndc.xy * 0.5 + 0.5);
-    let radius = LOCAL_SOFTNESS / vec2f(textureDimensions(localShadows));
+    var spoke = vec2f(LOCAL_SOFTNESS / f32(textureDimensions(localShadows).x), 0.0);
     var lit = 0.0;
     for (var tap = 0u; tap < LOCAL_TAPS; tap++) {
-        let uv = clamp(center + radius * discTap(tap, LOCAL_TAPS), view.limits.xy, view.limits.zw);
+        let uv = clamp(center + spoke * tapDistance(tap, LOCAL_TAPS), view.limits.xy, view.limits.zw);
         lit += textureSampleCompareLevel(localShadows, shadowSampler, uv, ndc.z);
+        spoke = GOLDEN_TURN * spoke;
     }
     return lit / f32(LOCAL_TAPS);
 }

@@ -65,15 +65,15 @@ fn play(arguments: &Arguments) -> Result<(), Failure> {
     if arguments.out.is_some() && arguments.out == arguments.profile {
         return Err(Failure::SameFile);
     }
-    let mut picture = arguments.out.as_deref().map(Output::create).transpose()?;
-    let mut profile = arguments.profile.as_deref().map(Output::create).transpose()?;
+    let mut picture = arguments.out.as_deref().map(Output::new).transpose()?;
+    let mut profile = arguments.profile.as_deref().map(Output::new).transpose()?;
     let mut write = |frames: Vec<FinishedFrame>| -> Result<(), WriteError> {
         for frame in frames {
             if let Some(file) = &mut profile {
-                file.write_json_line(&frame.stats)?;
+                file.add_json_line(&frame.stats)?;
             }
             if let Some((file, pixels)) = picture.as_mut().zip(frame.picture) {
-                file.write_png(&pixels)?;
+                file.add_png(&pixels)?;
             }
         }
         Ok(())
@@ -107,7 +107,7 @@ fn play(arguments: &Arguments) -> Result<(), Failure> {
         renderer.device_name(),
     );
     renderer.close()?;
-    [picture, profile].into_iter().flatten().try_for_each(Output::keep)?;
+    [picture, profile].into_iter().flatten().try_for_each(Output::save)?;
     tell(format_args!("rendered {summary}\n"));
     Ok(())
 }

@@ -1,10 +1,11 @@
 //! Files that appear whole or not at all.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use rgraph_renderer::{FrameStats, Picture};
+use tempfile::NamedTempFile;
 
 /// A file that could not be written.
 #[derive(Debug, thiserror::Error)]
@@ -14,37 +15,24 @@ pub struct WriteError {
     cause: io::Error,
 }
 
-/// A file that replaces the one at its path only when it is [kept](Self::keep).
+/// A file's contents, which wait in memory so that an interrupted run leaves nothing behind.
 pub struct Output {
     path: PathBuf,
-    file: BufWriter<File>,
-    /// The draft, and where it goes. `None` for a pipe or a device, which is written in place.
-    draft: Option<(tempfile::TempPath, PathBuf)>,
+    bytes: Vec<u8>,
 }
 
 impl Output {
-    /// Opens it at once, so that a bad path shows before any rendering.
-    pub fn create(path: &Path) -> Result<Self, WriteError> {
-        Self::open(path).map_err(|cause| WriteError { path: path.to_owned(), cause })
+    /// Tries the path at once, so that a bad one shows before any rendering.
+    pub fn new(path: &Path) -> Result<Self, WriteError> {
+        let mut output = Self { path: path.to_owned(), bytes: Vec::new() };
+        output.attempt(|output| output.draft().map(drop))?;
+        Ok(output)
     }
 
-    fn open(path: &Path) -> io::Result<Self> {
-        let (file, draft) = if path.exists() && !path.is_file() {
-            (File::create(path)?, None)
-        } else {
-            // Through a link, the file that it names is the one replaced.
-            let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-            let folder = target.parent().ok_or(io::ErrorKind::InvalidFilename)?;
-            let create = |path: &Path| File::create_new(path);
-            let (file, draft) = tempfile::Builder::new().make_in(folder, create)?.into_parts();
-            (file, Some((draft, target)))
-        };
-        Ok(Self { path: path.to_owned(), file: BufWriter::new(file), draft })
-    }
-
-    pub fn write_png(&mut self, picture: &Picture) -> Result<(), WriteError> {
-        self.write(|file| {
-            let mut encoder = png::Encoder::new(file, picture.extent[0], picture.extent[1]);
+    pub fn add_png(&mut self, picture: &Picture) -> Result<(), WriteError> {
+        self.attempt(|output| {
+            let [width, height] = picture.extent;
+            let mut encoder = png::Encoder::new(&mut output.bytes, width, height);
             encoder.set_color(png::ColorType::Rgba);
             let mut writer = encoder.write_header()?;
             writer.write_image_data(&picture.rgba)?;
@@ -52,26 +40,46 @@ impl Output {
         })
     }
 
-    pub fn write_json_line(&mut self, stats: &FrameStats) -> Result<(), WriteError> {
-        self.write(|file| {
-            serde_json::to_writer(&mut *file, stats)?;
-            writeln!(file)
+    pub fn add_json_line(&mut self, stats: &FrameStats) -> Result<(), WriteError> {
+        self.attempt(|output| {
+            serde_json::to_writer(&mut output.bytes, stats)?;
+            writeln!(output.bytes)
         })
     }
 
-    /// Puts the file in its place.
-    pub fn keep(mut self) -> Result<(), WriteError> {
-        let draft = self.draft.take();
-        self.write(|file| {
-            file.flush()?;
-            draft.map_or(Ok(()), |(draft, target)| Ok(draft.persist(target)?))
+    /// Replaces the file.
+    pub fn save(mut self) -> Result<(), WriteError> {
+        self.attempt(|output| {
+            let Some((mut draft, target)) = output.draft()? else {
+                return std::fs::write(&output.path, &output.bytes);
+            };
+            draft.write_all(&output.bytes)?;
+            if let Ok(earlier) = target.metadata() {
+                draft.as_file().set_permissions(earlier.permissions())?;
+            }
+            Ok(draft.into_temp_path().persist(target)?)
         })
     }
 
-    fn write(
+    /// A new file beside the one to replace, and that one's path, through any link. `None` for a
+    /// pipe or a device, which is written in place.
+    fn draft(&self) -> io::Result<Option<(NamedTempFile, PathBuf)>> {
+        if self.path.is_dir() {
+            return Err(io::ErrorKind::IsADirectory.into());
+        }
+        if self.path.exists() && !self.path.is_file() {
+            return Ok(None);
+        }
+        let target = self.path.canonicalize().or_else(|_| std::path::absolute(&self.path))?;
+        let folder = target.parent().ok_or(io::ErrorKind::InvalidFilename)?;
+        let draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+        Ok(Some((draft, target)))
+    }
+
+    fn attempt(
         &mut self,
-        write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
+        step: impl FnOnce(&mut Self) -> io::Result<()>,
     ) -> Result<(), WriteError> {
-        write(&mut self.file).map_err(|cause| WriteError { path: self.path.clone(), cause })
+        step(self).map_err(|cause| WriteError { path: self.path.clone(), cause })
     }
 }

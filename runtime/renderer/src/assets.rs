@@ -53,7 +53,9 @@ pub(crate) struct Assets {
 
 impl Assets {
     pub fn new(gpu: &Gpu) -> Result<Self, Error> {
-        let anisotropic = gpu.capabilities().features.contains(&Feature::SamplerAnisotropy);
+        // On a CPU it is slow, and in Mesa 22 it speckles the picture with stray texels.
+        let anisotropic =
+            !gpu.is_software() && gpu.capabilities().features.contains(&Feature::SamplerAnisotropy);
         let sampler = Sampler {
             name: "colorSampler".into(),
             filter: Filter::Linear,

@@ -11,6 +11,8 @@
 @group(0) @binding(8) var depthHistory: texture_storage_2d<r32float, write>;
 
 const HOLD_BITS: u32 = 0xfu;
+// The depth of the cubic filter's negative lobes. Catmull-Rom's 0.5 blurs when it is repeated.
+const CUBIC_SHARPNESS: f32 = 0.6;
 
 struct PastSurface {
     depth: f32,
@@ -29,17 +31,17 @@ fn pastTap(position: vec2f) -> vec4f {
     return textureSampleLevel(previousColor, bilinear, inside / vec2f(textureDimensions(previousColor)), 0.0);
 }
 
-// Catmull-Rom interpolation in five bilinear taps: the four corners weigh next to nothing.
+// Cubic interpolation in five bilinear taps: the four corners weigh next to nothing.
 fn pastColorAt(position: vec2f) -> vec4f {
     let first = floor(position - 0.5) + 0.5;
     let t = position - first;
     if all(t == vec2f(0.0)) {
         return textureLoad(previousColor, settings.outputRect.xy + vec2u(position), 0);
     }
-    let before = -0.5 * t * (1.0 - t) * (1.0 - t);
-    let after = -0.5 * t * t * (1.0 - t);
+    let before = -CUBIC_SHARPNESS * t * (1.0 - t) * (1.0 - t);
+    let after = -CUBIC_SHARPNESS * t * t * (1.0 - t);
     let middle = 1.0 - before - after;
-    let between = first + t * (0.5 + t * (2.0 - 1.5 * t)) / middle;
+    let between = first + (t * t * (3.0 - 2.0 * t) - before) / middle;
 
     let center = pastTap(between);
     let sum = vec4f(center.rgb, 1.0) * middle.x * middle.y

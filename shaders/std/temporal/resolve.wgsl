@@ -19,9 +19,14 @@ const DEPTH_TOLERANCE: f32 = 0.02;
 // The weight, in frames at scale 1, of a pixel that was built from one frame alone.
 const SPATIAL_WEIGHT: f32 = 0.7;
 // Resampling blurs, so moving history weighs at most this many frames.
-const MOVING_WEIGHT: f32 = 6.0;
+const MOVING_WEIGHT: f32 = 3.5;
 // The speed, in output pixels a frame, at which a pixel counts as half moving.
-const HALF_MOVING_SPEED: f32 = 0.3;
+const HALF_MOVING_SPEED: f32 = 0.05;
+// The same where a silhouette slides over its background, of which history holds a stale part.
+const SLIDING_WEIGHT: f32 = 0.5;
+const HALF_SLIDING_SPEED: f32 = 0.6;
+// The share of a new sample's contrast with its neighbourhood that is added under full blur.
+const MOVING_SHARPENING: f32 = 0.4;
 // How many standard deviations history may lie from the neighbourhood's mean.
 const STILL_DEVIATIONS: f32 = 3.0;
 const MOVING_DEVIATIONS: f32 = 1.25;
@@ -49,9 +54,11 @@ fn clipHistory(past: vec4f, samples: Samples, moving: f32) -> vec4f {
 }
 
 // The most frames that history may weigh.
-fn weightLimit(moving: f32, trust: f32) -> f32 {
+fn weightLimit(moving: f32, surfaces: Surfaces) -> f32 {
     let still = clamp(settings.feedback, 0.0, MAX_FEEDBACK);
-    let share = trust * mix(still, min(still, MOVING_WEIGHT / (MOVING_WEIGHT + 1.0)), moving);
+    let sliding = surfaces.parallax / (surfaces.parallax + HALF_SLIDING_SPEED);
+    let weight = mix(MOVING_WEIGHT, SLIDING_WEIGHT, sliding);
+    let share = surfaces.trust * mix(still, min(still, weight / (weight + 1.0)), max(moving, sliding));
     return share / (1.0 - share);
 }
 
@@ -80,7 +87,7 @@ fn temporalResolveMain(@builtin(global_invocation_id) thread: vec3u) {
         let past = pastSurfaceAt(previous);
         if past.hold > 0u || depthMatches(past, surfaces) {
             let color = pastColorAt(previous);
-            history = vec4f(toWorking(color.rgb), min(color.a, weightLimit(moving, surfaces.trust)));
+            history = vec4f(toWorking(color.rgb), min(color.a, weightLimit(moving, surfaces)));
             if past.hold > 0u && !surfaces.thin {
                 // The samples missed a thin thing, so their range says nothing about its colour.
                 hold = past.hold - 1u;
@@ -99,7 +106,11 @@ fn temporalResolveMain(@builtin(global_invocation_id) thread: vec3u) {
         sum += vec4f(spatialEstimate(footprint, samples.lumaGradient), 1.0) * lacking;
     }
     if history.a > 0.0 {
-        sum += samples.sum;
+        // New samples are sharpened by about as much as resampling has blurred the old ones.
+        // Thin things are not: they would flicker.
+        let blur = select(moving * min(history.a / MOVING_WEIGHT, 1.0), 0.0, surfaces.thin);
+        let detail = samples.sum.rgb - samples.mean * samples.sum.a;
+        sum += samples.sum + vec4f(MOVING_SHARPENING * blur * detail, 0.0);
     }
     storeHistory(pixel, fromWorking(sum.rgb / sum.a), sum.a, PastSurface(surfaces.depth, hold));
 }

@@ -5,6 +5,8 @@
 
 // Slower motion, in output pixels a frame, is rounding: the pixel maps to itself.
 const STILL_SPEED: f32 = 0.004;
+// A step in depth is a silhouette if it is this many times the next one.
+const SILHOUETTE_STEP: f32 = 2.0;
 // A sample is on something thin if it is this share nearer than both neighbours on one axis.
 const THIN_DEPTH_STEP: f32 = 0.005;
 // The most frames for which a thin thing is remembered while the samples miss it.
@@ -19,6 +21,8 @@ struct Surfaces {
     farthest: f32,
     // The nearest surface's motion, in output pixels, without jitter.
     motion: vec2f,
+    // How fast it slides over the farthest one, in output pixels a frame.
+    parallax: f32,
     // Its linear depth in the previous frame.
     previousDepth: f32,
     // From 0, where history is of no use, to 1.
@@ -59,23 +63,28 @@ fn gatherSurfaces(center: vec2i) -> Surfaces {
         let texel = center + neighbor(index);
         let depth = depthAt(texel);
         front = select(front, texel, depth < surfaces.nearest);
-        back = select(back, texel, depth > surfaces.farthest);
         surfaces.nearest = min(surfaces.nearest, depth);
+        back = select(back, texel, depth > surfaces.farthest);
         surfaces.farthest = max(surfaces.farthest, depth);
     }
 
     let velocity = velocityAt(front);
-    surfaces.motion = select(velocity.xy, vec2f(0.0), length(velocity.xy) < STILL_SPEED);
+    let own = velocityAt(center);
+    // On one sloping surface the nearest sample is always on the same side, and its motion would
+    // push history further astray in every frame. The reciprocal of a plane's depth is linear.
+    let stepToFront = 1.0 / surfaces.nearest - 1.0 / surfaces.depth;
+    let stepBehind = 1.0 / surfaces.depth - 1.0 / depthAt(2 * center - front);
+    let motion = select(velocity.xy, own.xy, stepToFront < SILHOUETTE_STEP * stepBehind);
+    surfaces.motion = select(motion, vec2f(0.0), length(motion) < STILL_SPEED);
     surfaces.previousDepth = velocity.z;
-    surfaces.trust = min(velocity.w, velocityAt(center).w);
+    surfaces.trust = min(velocity.w, own.w);
 
-    surfaces.thin = false;
-    surfaces.hold = 0u;
     if surfaces.farthest > surfaces.nearest * (1.0 + THIN_DEPTH_STEP) {
         surfaces.thin = standsOut(front, vec2i(1, 0), surfaces.nearest)
             || standsOut(front, vec2i(0, 1), surfaces.nearest);
+        surfaces.parallax = distance(velocity.xy, velocityAt(back).xy);
         // While it is missed, only the background's motion is known, so the two must agree.
-        let slide = max(distance(velocity.xy, velocityAt(back).xy), MAX_HOLD_DRIFT / MAX_HOLD);
+        let slide = max(surfaces.parallax, MAX_HOLD_DRIFT / MAX_HOLD);
         surfaces.hold = u32(MAX_HOLD_DRIFT / slide * surfaces.trust);
     }
     return surfaces;

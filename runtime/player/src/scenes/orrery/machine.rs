@@ -40,7 +40,7 @@ const PLANETS: [Planet; 4] = [
         radius: 0.36,
         orbit: 2.65,
         height: 2.0,
-        start: 0.17,
+        start: 0.27,
         ringed: false,
     },
     Planet {
@@ -48,7 +48,7 @@ const PLANETS: [Planet; 4] = [
         radius: 0.42,
         orbit: 3.4,
         height: 1.9,
-        start: 0.8,
+        start: 0.79,
         ringed: true,
     },
     Planet {
@@ -56,7 +56,7 @@ const PLANETS: [Planet; 4] = [
         radius: 0.3,
         orbit: 4.0,
         height: 1.55,
-        start: 0.36,
+        start: 0.085,
         ringed: false,
     },
 ];

@@ -35,8 +35,8 @@ impl Orrery {
 
 impl Scene for Orrery {
     fn snapshot(&self, time: f32, aspect: f32) -> Snapshot {
-        let eye = polar(0.02 + 0.06 * (time * 0.12).sin(), 11.2, 3.1 + 0.3 * (time * 0.2).sin());
-        let view = look_at_mat4(eye, vec3(0.0, 2.25, 0.0), Vec3::Y);
+        let eye = polar(-0.035 + 0.06 * (time * 0.12).sin(), 11.6, 3.4 + 0.3 * (time * 0.2).sin());
+        let view = look_at_mat4(eye, vec3(-0.35, 2.15, 0.0), Vec3::Y);
         let mut snapshot =
             Snapshot::new(view, perspective(42_f32.to_radians(), aspect, 0.3, 900.0));
 
@@ -49,17 +49,17 @@ impl Scene for Orrery {
         }
 
         snapshot.sun = Sun {
-            direction: vec3(-0.85, 0.4, 0.12),
-            color: srgb(0xffcf9e) * 2.0,
+            direction: vec3(-0.85, 0.42, 0.2),
+            color: srgb(0xffd3a1) * 2.3,
             shadow_center: Vec3::Y,
             shadow_radius: 9.0,
         };
         snapshot.sky = Sky {
-            zenith: srgb(0x2f62ad),
-            horizon: srgb(0xffc199),
+            zenith: srgb(0x2264b8),
+            horizon: srgb(0xffb88c),
             ground: srgb(0x8a6f62),
-            ambient: 0.85,
-            fog_distance: 230.0,
+            ambient: 0.78,
+            fog_distance: 300.0,
         };
         snapshot.lights = lights();
         snapshot

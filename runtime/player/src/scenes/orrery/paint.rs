@@ -38,21 +38,22 @@ fn channels(color: u32) -> Vec3 {
 
 fn texture(
     renderer: &mut Renderer,
-    side: u32,
+    [width, height]: [u32; 2],
     at: impl Fn(Vec2) -> Vec3,
 ) -> Result<TextureId, Error> {
-    let texels: Vec<u8> = (0..side * side)
-        .map(|index| (vec2((index % side) as f32, (index / side) as f32) + 0.5) / side as f32)
+    let texels: Vec<u8> = (0..width * height)
+        .map(|index| vec2((index % width) as f32, (index / width) as f32))
+        .map(|texel| (texel + 0.5) / vec2(width as f32, height as f32))
         .flat_map(|uv| at(uv).extend(255.0).to_array().map(|channel| channel as u8))
         .collect();
-    renderer.add_texture([side, side], &texels)
+    renderer.add_texture([width, height], &texels)
 }
 
 /// Rings of tiles: u is a sixteenth of a turn, and v runs from the centre to the rim.
 pub fn mosaic(renderer: &mut Renderer) -> Result<TextureId, Error> {
     const RINGS: f32 = 24.0;
     const JOINT: f32 = 0.035;
-    texture(renderer, 768, |uv| {
+    texture(renderer, [256, 1024], |uv| {
         let ring = (uv.y * RINGS) as u32;
         let count = (ring / 4 + 1) as f32;
         let cell = vec2(uv.x * count + (ring % 2) as f32 * 0.5, uv.y * RINGS);
@@ -76,12 +77,12 @@ pub fn mosaic(renderer: &mut Renderer) -> Result<TextureId, Error> {
 
 /// Upright stripes, for a balloon.
 pub fn gores(renderer: &mut Renderer, colors: [u32; 2]) -> Result<TextureId, Error> {
-    texture(renderer, 128, |uv| channels(colors[(uv.x * 16.0) as usize % 2]))
+    texture(renderer, [128, 128], |uv| channels(colors[(uv.x * 16.0) as usize % 2]))
 }
 
 /// Wavy level bands, for a planet.
 pub fn bands(renderer: &mut Renderer, colors: [u32; 2]) -> Result<TextureId, Error> {
-    texture(renderer, 128, |uv| {
+    texture(renderer, [128, 128], |uv| {
         let latitude = uv.y + 0.018 * (uv.x * TAU * 3.0 + uv.y * 9.0).sin();
         let wave = (latitude * 31.0).sin() + 0.6 * (latitude * 73.0).sin();
         channels(colors[0]).lerp(channels(colors[1]), (wave * 0.9 + 0.3).clamp(0.0, 1.0))

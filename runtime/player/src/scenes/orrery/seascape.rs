@@ -11,9 +11,9 @@ use super::shapes::{add_rod, object, placed, polar, smooth_surface};
 const SEA_LEVEL: f32 = -0.9;
 /// Each balloon's colours, place and size.
 const BALLOONS: [([u32; 2], Vec3, f32); 3] = [
-    ([CORAL, CREAM], vec3(15.0, 10.5, -36.0), 2.2),
-    ([TEAL, CREAM], vec3(-36.0, 13.5, -42.0), 2.0),
-    ([GOLD, NAVY], vec3(16.0, 19.0, -75.0), 1.9),
+    ([CORAL, CREAM], vec3(28.0, 11.0, -32.0), 2.2),
+    ([TEAL, CREAM], vec3(-19.0, 13.0, -52.0), 2.0),
+    ([GOLD, NAVY], vec3(42.0, 20.0, -72.0), 1.9),
 ];
 
 pub struct Seascape {
@@ -26,7 +26,7 @@ impl Seascape {
     pub fn load(renderer: &mut Renderer) -> Result<Self, Error> {
         let distant = |material| Material { casts_shadow: false, ..material };
         let fixed = vec![
-            object(renderer, &sea(), distant(Material { roughness: 0.2, ..matte(0x0f6f82) }))?,
+            object(renderer, &sea(), distant(Material { roughness: 0.2, ..matte(0x0b6a86) }))?,
             object(renderer, &hills(), distant(matte(0x4f5578)))?,
         ];
         let basket = object(renderer, &basket(), distant(matte(0x5b3b28)))?;

@@ -24,7 +24,11 @@ pub fn spanning(from: Vec3, to: Vec3, radius: f32) -> Mat4 {
 
 /// Adds a rod through these points.
 pub fn add_rod(mesh: &mut Mesh, points: &[Vec3], radius: f32) {
-    let tube = Mesh::tube(if radius < 0.02 { 4 } else { 8 });
+    let thick = radius >= 0.02;
+    let (tube, joint) = (Mesh::tube(if thick { 8 } else { 4 }), Mesh::sphere(8));
+    for &point in points[1..].iter().filter(|_| thick) {
+        mesh.append(&joint, placed(point, Vec3::splat(radius)));
+    }
     for pair in points.windows(2) {
         mesh.append(&tube, spanning(pair[0], pair[1], radius));
     }

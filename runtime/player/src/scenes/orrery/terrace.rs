@@ -216,10 +216,9 @@ fn cypresses() -> [Mesh; 2] {
         )
     });
     let mut meshes = [Mesh::default(), Mesh::default()];
-    for (turns, height) in [(0.245, 2.6), (0.795, 2.9), (0.435, 1.7), (0.605, 1.8)] {
-        let radius = if height > 2.0 { 6.3 } else { 5.4 };
-        meshes[0].append(&pot, Mat4::from_translation(polar(turns, radius, 0.0)));
-        meshes[1].append(&tree, placed(polar(turns, radius, 0.48), vec3(1.0, height, 1.0)));
+    for (turns, height) in [(0.245, 2.6), (0.795, 2.9)] {
+        meshes[0].append(&pot, Mat4::from_translation(polar(turns, ARCADE_RADIUS, 0.0)));
+        meshes[1].append(&tree, placed(polar(turns, ARCADE_RADIUS, 0.48), vec3(1.0, height, 1.0)));
     }
     meshes
 }
