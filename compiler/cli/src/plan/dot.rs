@@ -59,21 +59,19 @@ fn edges(graph: &Graph, variant: &Variant) -> BTreeMap<(Node, Node), BTreeSet<St
         for used in pass.uses.iter().filter(|used| used.effect != Effect::Bound) {
             let slice = used.view.slice;
             let writers = writers.entry((slice.resource, slice.side)).or_default();
-            if used.effect.reads() {
+            // A write that keeps earlier contents passes them on, and so stands for their writers.
+            if used.effect != Effect::Overwrite || pass.condition.is_some() {
                 let earlier = writers.iter().filter(|&&(region, _)| overlap(region, slice.region));
                 let mut sources: Vec<_> = earlier.map(|&(_, writer)| writer).collect();
-                if sources.is_empty() {
+                if sources.is_empty() && used.effect.reads() {
                     sources.push(Node::Before(slice.resource, slice.side));
                 }
                 for source in sources.into_iter().filter(|&source| source != node) {
                     edges.entry((source, node)).or_default().insert(graph.describe_slice(slice));
                 }
             }
-            if matches!(used.effect, Effect::Overwrite | Effect::Modify) && pass.condition.is_none()
-            {
-                writers.retain(|&(region, _)| !contains(slice.region, region));
-            }
             if used.effect.writes() {
+                writers.retain(|&(region, _)| !contains(slice.region, region));
                 writers.push((slice.region, node));
             }
         }
