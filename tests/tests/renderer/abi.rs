@@ -35,7 +35,7 @@ fn check_edited(graph: &str, edits: &[(&str, &str, &str)]) -> Vec<Diagnostic> {
         assert!(text.contains(old), "{shader} no longer has `{old}`");
         fs::write(path, text.replace(old, new)).unwrap();
     }
-    Compiler::new(Settings::default()).compile(&copy.path().join(graph)).diagnostics
+    Compiler::new(Settings::default()).compile(copy.path().join(graph)).diagnostics
 }
 
 fn assert_refused(code: &str, edits: &[(&str, &str, &str)]) {
