@@ -101,7 +101,7 @@ run_tests() {
     say rustfmt
     cargo fmt --all --check
     say clippy
-    cargo clippy --workspace --all-targets --locked -- -D warnings
+    cargo clippy --workspace --all-targets --features rgraph-tests/peers --locked -- -D warnings
     say "Building the tests"
     cargo test --workspace --locked --no-run
     say "rgc check"
@@ -110,15 +110,56 @@ run_tests() {
     cargo test --workspace --locked --no-fail-fast "$@"
 }
 
+# fuzz TARGET SECONDS: libFuzzer, from seeds that the project's own files give.
+fuzz() {
+    local name=$1 seconds=$2 file host
+    local folder="$TARGET/fuzz" corpus="$TARGET/fuzz/corpus/$1"
+    local -r coverage="-Cpasses=sancov-module --cfg fuzzing $(printf -- '-Cllvm-args=-sanitizer-coverage-%s ' level=4 inline-8bit-counters pc-table trace-compares)"
+    need g++ has c++
+    need_shader_tools
+    host=$(rustc --print host-tuple)
+    mkdir -p "$corpus"
+    case $name in
+        source) find graphs tests/tests/language -name '*.rgraph' -exec cp {} "$corpus" \; ;;
+        spirv)
+            find graphs tests compiler -name '*.vert' -o -name '*.frag' -o -name '*.comp' -o -name '*.tesc' | while read -r file; do
+                glslangValidator --quiet --target-env vulkan1.3 "$file" -o "$corpus/$(basename "$file").spv" >/dev/null || true
+            done
+            ;;
+        bundle)
+            cargo build --locked -p rgraph-cli
+            find graphs tests/tests/language -name '*.rgraph' | while read -r file; do
+                "$TARGET/debug/rgc" build "$file" -I "$(dirname "$file")/.." -o "$corpus/$(basename "$file")plan" &>/dev/null || true
+            done
+            ;;
+        *) fail "the fuzz targets are source, spirv and bundle" ;;
+    esac
+    cp Cargo.lock tests/fuzz/
+    RUSTFLAGS=$coverage cargo build --release --manifest-path tests/fuzz/Cargo.toml --target "$host" --target-dir "$folder"
+    RGRAPH_FUZZ_TARGET=$name "$folder/$host/release/rgraph-fuzz" "$corpus" \
+        -max_total_time="$seconds" -max_len=32768 -timeout=10 -artifact_prefix="$folder/$name-"
+}
+
+bench() {
+    need_vulkan '*.json'
+    install_missing
+    cargo run --release --locked -p rgraph-tests --features peers --bin bench -- "$@"
+}
+
 case "${1:-}" in
     demo) demo ;;
     test) run_tests "${@:2}" ;;
+    fuzz) fuzz "${2:-}" "${3:-600}" ;;
+    bench) bench "${@:2}" ;;
     *)
         cat >&2 <<'USAGE'
 usage: ./x COMMAND
 
   demo           lint and compile the graphs, then render Off and TAA
   test [FILTER]  rustfmt, clippy, rgc check and all tests, on software Vulkan
+  fuzz source|spirv|bundle [SECONDS]
+                 libFuzzer on the graph compiler, the SPIR-V reader or the bundle reader
+  bench [NAME…]  measure against the peers and the targets; --help lists the names
 USAGE
         exit 2
         ;;

@@ -63,10 +63,11 @@ pub fn program(device: &Device, graph: &Arc<Graph>) -> Program {
     unsafe { Program::new(device, graph.clone(), Default::default()) }.unwrap()
 }
 
-/// A runner with the graph's defaults, and every host extent at `size`.
+/// A runner with the graph's defaults, every host extent at `size`, and timestamps.
 pub fn runner(gpu: &Gpu, graph: &Arc<Graph>, size: [u32; 2]) -> Runner {
     let program = program(gpu.device(), graph);
-    Runner::new(gpu, &program, &config(graph, size, &[]), InstanceSettings::default())
+    let settings = InstanceSettings { timestamps: true, ..InstanceSettings::default() };
+    Runner::new(gpu, &program, &config(graph, size, &[]), settings)
         .unwrap_or_else(|error| panic!("{error}"))
 }
 

@@ -1,4 +1,7 @@
 //! Tests that cross crates.
 
+pub mod allocations;
+pub mod differential;
 pub mod fuzz;
 pub mod gpu;
+pub mod synthetic;

@@ -6,12 +6,12 @@ use std::sync::Arc;
 use rgraph_plan::{Graph, Schedule};
 use rgraph_spirv::{FileName, Files, Location, Shaders, SourceFile};
 
-use crate::diagnostic::{Code, Diagnostic, Label, Report};
+use crate::diagnostic::{Code, Diagnostic, Label, Problem, Report};
 use crate::expand::Expander;
 use crate::link::Linker;
 use crate::syntax::ast::{FileItem, StatementKind};
 use crate::unit::Unit;
-use crate::variants;
+use crate::{limits, variants};
 
 /// How to compile.
 #[derive(Clone, Debug, Default)]
@@ -105,6 +105,11 @@ impl Compiler {
         self.files.dependencies()
     }
 
+    /// The shaders that it has compiled so far.
+    pub fn shaders(&self) -> &Shaders {
+        &self.shaders
+    }
+
     fn compile_file(&mut self, root: Arc<SourceFile>) -> Output {
         let mut report = Report::default();
         let unit = Unit::load(root, &mut self.files, &mut report);
@@ -114,11 +119,21 @@ impl Compiler {
                 _ => None,
             })
             .collect();
-        if declared.is_empty() {
+        if let Some((graph, _)) = declared.get(limits::GRAPHS) {
+            report.add(Problem::limit(
+                "graphs in one file",
+                limits::GRAPHS,
+                graph.name.span,
+                "split the file",
+            ));
+        } else if declared.is_empty() {
             Expander::new(&unit, &mut report);
         }
         let mut graphs = Vec::new();
         for (graph, span) in declared {
+            if report.should_stop() {
+                break;
+            }
             let linker = Linker::new(&mut self.files, &mut self.shaders, &unit.sources);
             graphs.extend(variants::compile(
                 &unit,

@@ -25,6 +25,11 @@ pub struct Settable {
 }
 
 impl Settable {
+    /// What naga calls the override: its id if it has one, or else its name.
+    pub fn override_key(&self) -> String {
+        self.id.map_or_else(|| self.name.clone(), |id| id.to_string())
+    }
+
     /// Everything that these constants answer to: names, and ids in decimal.
     pub fn names(constants: &[Self]) -> Vec<String> {
         let names = constants.iter().map(|constant| constant.name.clone());

@@ -40,6 +40,15 @@ pub struct Shaders {
     units: Vec<Unit>,
 }
 
+/// A WGSL file under one set of defines.
+#[derive(Clone, Debug)]
+pub struct WgslText<'a> {
+    /// Plain WGSL, with its includes and without directives.
+    pub code: &'a str,
+    /// The entry points that were asked for, each with the values of its overrides.
+    pub entries: Vec<(&'a str, Vec<(String, f64)>)>,
+}
+
 impl Shaders {
     /// Runs the compilers of GLSL, HLSL and Slang in another way than from `PATH`.
     pub fn with_tools(tools: Tools) -> Self {
@@ -84,6 +93,22 @@ impl Shaders {
         };
         let entries = self.units[index].entries.iter();
         Ok(entries.map(|(name, stage)| (name.clone(), Some(*stage))).collect())
+    }
+
+    /// Each distinct WGSL text that has been compiled, as naga saw it.
+    pub fn wgsl(&self) -> Vec<WgslText<'_>> {
+        let texts = self.parsed.iter().filter_map(|(expanded, unit)| {
+            let unit = &self.units[*unit.as_ref().ok()?];
+            let Program::Wgsl(program) = &unit.program else { return None };
+            let entries = unit.compiled.keys().map(|(entry, values)| {
+                let values = values.iter().map(|&(at, value)| {
+                    (program.constants[at].override_key(), value.number().to_f64())
+                });
+                (unit.entries[*entry].0.as_str(), values.collect())
+            });
+            Some(WgslText { code: &expanded.code, entries: entries.collect() })
+        });
+        texts.collect()
     }
 
     fn load_wgsl(

@@ -48,6 +48,7 @@ pub(crate) struct Shared {
 struct Owner {
     blocks: Mutex<Blocks>,
     logical: Logical,
+    labels: bool,
 }
 
 struct Logical {
@@ -212,7 +213,9 @@ impl Gpu {
         let blocks = blocks
             .map_err(|_| vk::Result::ERROR_INITIALIZATION_FAILED)
             .of("making an allocator")?;
-        let owner = Arc::new(Owner { blocks: Mutex::new(blocks), logical });
+        // SAFETY: the physical device is the instance's, and has Vulkan 1.3.
+        let labels = unsafe { logical.instance.wants_labels(chosen.physical) };
+        let owner = Arc::new(Owner { blocks: Mutex::new(blocks), logical, labels });
         // SAFETY: the info describes the device that was just made, which its allocator keeps alive.
         let (device, queue) = unsafe {
             (
@@ -281,7 +284,7 @@ impl Owner {
             device: &self.logical.raw,
             queue_family: chosen.family.unwrap_or_default(),
             enabled,
-            debug_labels: self.logical.instance.debug_utils,
+            debug_labels: self.labels,
             pipeline_cache: vk::PipelineCache::null(),
             allocator: self.clone(),
         }

@@ -10,6 +10,9 @@ use rgraph_runtime::raw::Call;
 use crate::validation::{self, Generation, LAYER, Messages, SETTINGS};
 use crate::{Error, Result};
 
+/// The environment variable that turns on pass labels and object names when it is `1`.
+pub const LABELS_VARIABLE: &str = "RGRAPH_LABELS";
+
 /// The loader stays loaded: drivers don't all survive being unloaded.
 pub(crate) fn entry() -> Result<&'static ash::Entry> {
     static ENTRY: OnceLock<Result<ash::Entry, String>> = OnceLock::new();
@@ -25,7 +28,7 @@ pub(crate) fn lists(extensions: &[vk::ExtensionProperties], name: &CStr) -> bool
 
 pub(crate) struct Instance {
     pub raw: ash::Instance,
-    pub debug_utils: bool,
+    debug_utils: bool,
     messenger: Option<(debug_utils::Instance, vk::DebugUtilsMessengerEXT)>,
     pub messages: Arc<Messages>,
 }
@@ -104,6 +107,24 @@ impl Instance {
             instance.messenger = Some((functions, messenger.of("vkCreateDebugUtilsMessengerEXT")?));
         }
         Ok(instance)
+    }
+
+    /// Whether anything would read labels, which take time to record: the validation layer, a
+    /// debugger or profiler that announces itself, or one that the user vouches for.
+    ///
+    /// # Safety
+    /// `physical` is this instance's, and has Vulkan 1.3.
+    pub unsafe fn wants_labels(&self, physical: vk::PhysicalDevice) -> bool {
+        let mut tools = Vec::new();
+        // SAFETY: the caller vouches for the device. A list that can't be read stays blank.
+        unsafe {
+            let count = self.raw.get_physical_device_tool_properties_len(physical);
+            tools.resize(count.unwrap_or(0), vk::PhysicalDeviceToolProperties::default());
+            let _ = self.raw.get_physical_device_tool_properties(physical, &mut tools);
+        }
+        let asked = std::env::var_os(LABELS_VARIABLE).is_some_and(|it| !it.is_empty() && it != "0");
+        let watched = tools.iter().any(|tool| !tool.purposes.is_empty());
+        self.debug_utils && (asked || watched || self.messenger.is_some())
     }
 }
 

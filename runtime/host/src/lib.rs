@@ -19,6 +19,7 @@ pub use buffer::Buffer;
 pub use descriptors::{DescriptorSet, DescriptorSource, Sampler};
 pub use error::{Error, Result};
 pub use gpu::{DEVICE_VARIABLE, Gpu, GpuSettings};
+pub use instance::LABELS_VARIABLE;
 pub use queue::{Commands, Submission};
 pub use runner::{HostFrame, PreparedFrame, Runner};
 pub use texture::{Texture, TextureInfo};

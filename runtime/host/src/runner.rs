@@ -7,7 +7,7 @@ use rgraph_runtime::{
     Configure, Frame, FrameId, HostPasses, Instance, InstanceSettings, Prepared, Program,
 };
 
-use crate::staging::Picture;
+use crate::staging::{Picture, check_room, filled_region};
 use crate::{Commands, Error, Gpu, Result, Submission};
 
 type InFlight = VecDeque<(FrameId, Submission)>;
@@ -105,6 +105,11 @@ impl Runner {
     /// A buffer may be given fewer bytes than it has. It waits for the device.
     pub fn write<'n>(&mut self, resource: impl Into<&'n str>, bytes: &[u8]) -> Result<()> {
         let name = resource.into();
+        // Bytes that don't fit must not leave it valid.
+        match self.instance.image_shape(name) {
+            Ok(shape) => filled_region(shape, 0, bytes).map(drop)?,
+            Err(_) => check_room(self.instance.buffer_shape(name)?.size, 0, bytes)?,
+        }
         // SAFETY: both submissions are waited for here, and the instance holds the resource,
         // gives its layout, and made it a transfer's destination.
         unsafe {

@@ -59,31 +59,52 @@ pub(crate) struct Picture<'a> {
     pub layout: vk::ImageLayout,
 }
 
-impl Picture<'_> {
-    /// The region of one mip level, and its bytes: its depth alone, if it also has stencil.
-    fn region(&self, mip: u32, usage: Usage) -> Result<(vk::BufferImageCopy, u64)> {
-        let shape = self.shape;
-        let problem = match () {
-            () if mip >= shape.mips => format!("the image has no mip level {mip}"),
-            () if shape.samples > 1 => {
-                "a multisampled image can't be copied to or from a buffer".into()
-            }
-            () if !shape.usage.contains(usage) => {
-                format!("the device can't copy images of {}", shape.format)
-            }
-            () => {
-                let aspect = raw::main_aspect(shape.format);
-                let extent = Size::mip_extent(shape.extent, mip);
-                let level = raw::level(shape.range().aspect_mask(raw::aspects(aspect)), mip);
-                let region = vk::BufferImageCopy::default()
-                    .image_subresource(level)
-                    .image_extent(raw::extent(extent));
-                return Ok((region, raw::packed_bytes(shape.format, aspect, extent, shape.layers)));
-            }
-        };
-        Err(Error::Transfer(problem))
-    }
+/// The region of one mip level, and its bytes: its depth alone, if it also has stencil.
+fn region(shape: &ImageShape, mip: u32, usage: Usage) -> Result<(vk::BufferImageCopy, u64)> {
+    let problem = match () {
+        () if mip >= shape.mips => format!("the image has no mip level {mip}"),
+        () if shape.samples > 1 => {
+            "a multisampled image can't be copied to or from a buffer".into()
+        }
+        () if !shape.usage.contains(usage) => {
+            format!("the device can't copy images of {}", shape.format)
+        }
+        () => {
+            let aspect = raw::main_aspect(shape.format);
+            let extent = Size::mip_extent(shape.extent, mip);
+            let level = raw::level(shape.range().aspect_mask(raw::aspects(aspect)), mip);
+            let region = vk::BufferImageCopy::default()
+                .image_subresource(level)
+                .image_extent(raw::extent(extent));
+            return Ok((region, raw::packed_bytes(shape.format, aspect, extent, shape.layers)));
+        }
+    };
+    Err(Error::Transfer(problem))
+}
 
+/// The region of a mip level that `bytes` fill exactly.
+pub(crate) fn filled_region(
+    shape: &ImageShape,
+    mip: u32,
+    bytes: &[u8],
+) -> Result<vk::BufferImageCopy> {
+    let (region, size) = region(shape, mip, Usage::TRANSFER_DST)?;
+    if bytes.len() as u64 == size {
+        return Ok(region);
+    }
+    Err(Error::Transfer(format!("mip level {mip} takes {size} bytes, not {}", bytes.len())))
+}
+
+/// Refuses bytes that reach past the end of a buffer of size `room`.
+pub(crate) fn check_room(room: u64, offset: u64, bytes: &[u8]) -> Result<()> {
+    let size = bytes.len() as u64;
+    if offset.checked_add(size).is_some_and(|end| end <= room) {
+        return Ok(());
+    }
+    Err(Error::Transfer(format!("{size} bytes at offset {offset} don't fit a buffer of {room}")))
+}
+
+impl Picture<'_> {
     /// Runs `work` with all of the image in `layout`.
     ///
     /// # Safety
@@ -172,12 +193,7 @@ impl Gpu {
         bytes: &[u8],
     ) -> Result<Submission> {
         let size = bytes.len() as u64;
-        if offset.checked_add(size).is_none_or(|end| end > target.size) {
-            return Err(Error::Transfer(format!(
-                "{size} bytes at offset {offset} don't fit a buffer of {}",
-                target.size
-            )));
-        }
+        check_room(target.size, offset, bytes)?;
         if bytes.is_empty() {
             return Ok(Submission::default());
         }
@@ -211,13 +227,7 @@ impl Gpu {
         bytes: &[u8],
     ) -> Result<Submission> {
         const TO: vk::ImageLayout = vk::ImageLayout::TRANSFER_DST_OPTIMAL;
-        let (region, size) = picture.region(mip, Usage::TRANSFER_DST)?;
-        if bytes.len() as u64 != size {
-            return Err(Error::Transfer(format!(
-                "mip level {mip} takes {size} bytes, not {}",
-                bytes.len()
-            )));
-        }
+        let region = filled_region(picture.shape, mip, bytes)?;
         // SAFETY: the region and the usage have been checked, and the caller vouches for the image.
         unsafe {
             self.send(bytes, |it, staging| {
@@ -238,7 +248,7 @@ impl Gpu {
     /// `picture` is alive and as described.
     pub(crate) unsafe fn read_level(&self, picture: Picture<'_>, mip: u32) -> Result<Vec<u8>> {
         const FROM: vk::ImageLayout = vk::ImageLayout::TRANSFER_SRC_OPTIMAL;
-        let (region, size) = picture.region(mip, Usage::TRANSFER_SRC)?;
+        let (region, size) = region(picture.shape, mip, Usage::TRANSFER_SRC)?;
         // SAFETY: the region and the usage have been checked, and the caller vouches for the image.
         unsafe {
             self.fetch(size, |it, staging| {

@@ -134,7 +134,7 @@ impl Target {
             gpu,
             program,
             &settings,
-            InstanceSettings::default()
+            InstanceSettings { timestamps: true, ..InstanceSettings::default() }
         ))?;
         Ok(Self { runner, shape, materials: MaterialSets::default() })
     }

@@ -1,42 +1,14 @@
 //! Recording from several threads, and without allocating.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
-
 use rgraph_runtime::{HostPass, Instance, InstanceSettings, NoHostPasses, Rect};
+use rgraph_tests::allocations::{Counting, counted};
 use rgraph_tests::gpu::*;
 
 use crate::graph;
 use crate::imports::filled;
 
-thread_local! {
-    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
-}
-
-struct Counting;
-
-// SAFETY: it passes every call on to the system's allocator.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: the caller's promise is passed on.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: the caller's promise is passed on.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
-
-/// The result of `work`, and how often it allocated.
-fn counted<T>(work: impl FnOnce() -> T) -> (T, usize) {
-    let before = ALLOCATIONS.get();
-    (work(), ALLOCATIONS.get() - before)
-}
 
 #[test]
 fn chunks_from_several_threads_make_one_frame() {
@@ -96,7 +68,7 @@ fn a_frame_never_allocates() {
         let mut instance = Instance::new(
             &program(gpu.device(), &graph),
             &config(&graph, [4, 4], &[]),
-            InstanceSettings::default(),
+            InstanceSettings { timestamps: true, ..InstanceSettings::default() },
         )
         .unwrap();
         assert_eq!(counted(|| Box::new(1)).1, 1, "the counter works");

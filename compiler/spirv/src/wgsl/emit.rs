@@ -25,8 +25,7 @@ pub fn emit(program: &Program, index: usize, values: &Values) -> Result<Binary, 
     for &(constant, value) in values {
         let constant = &program.constants[constant];
         if module.overrides.iter().any(|(_, used)| used.name.as_ref() == Some(&constant.name)) {
-            let key = constant.id.map_or(constant.name.clone(), |id| id.to_string());
-            constants.insert(key, value.number().to_f64());
+            constants.insert(constant.override_key(), value.number().to_f64());
         }
     }
     let (module, info) = process_overrides(&module, &info, None, &constants)

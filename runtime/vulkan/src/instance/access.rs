@@ -1,7 +1,7 @@
 //! How the host reaches an instance's resources between frames.
 
 use ash::vk;
-use rgraph_plan::{Interval, Region, ResourceId, Side};
+use rgraph_plan::{Interval, Region, ResourceId};
 
 use super::Instance;
 use crate::raw::{BufferShape, ImageShape};
@@ -53,12 +53,14 @@ impl Instance {
         let (id, lasting) = self.resting(name)?;
         let state = lasting.state.filter(|it| it.layout != rgraph_plan::Layout::Undefined);
         let state = state.ok_or_else(|| Error::NotWritten(name.to_owned()))?;
-        Ok((id, &lasting.copy(Side::Previous, 0).target, state.layout))
+        Ok((id, &lasting.latest().target, state.layout))
     }
 
     /// An export, a persistent image or the previous side of a history, as submitted frames
     /// leave it. It must be back in that layout before the next frame. An export is ready for
-    /// use as its `to` state says; the others need a barrier before and after.
+    /// use as its `to` state says; the others need a barrier before and after, and their use ends
+    /// before the instance is configured. From a reload that changes their usage until the next
+    /// frame, they have their old usage and no view.
     pub fn image<'n>(&self, image: impl Into<Name<'n, kind::Image>>) -> Result<ImageRef> {
         let name = image.into().as_str();
         let (id, target, layout) = self.latest(name)?;
@@ -94,6 +96,7 @@ impl Instance {
         unsafe { lasting.bring_to_rest(self.setup.device().raw(), commands, resource) };
         let state = resource.exit();
         (self.setup.lasting[at].state, self.setup.lasting[at].valid) = (state, true);
+        self.held.keep(&mut self.setup.lasting[at].forerunners, self.submitted + 1);
         Ok(())
     }
 

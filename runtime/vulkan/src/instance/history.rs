@@ -2,7 +2,7 @@
 
 use rgraph_plan::Graph;
 
-use super::Instance;
+use super::{Held, Instance};
 use crate::setup::Setup;
 use crate::setup::lasting::{Lasting, Role};
 use crate::{Name, Result, kind};
@@ -24,7 +24,7 @@ impl Memory {
         Self { committed: 0, previous: sizes.clone(), latest: sizes, pending: false }
     }
 
-    pub fn submitted(&mut self, setup: &mut Setup) {
+    pub fn submitted(&mut self, setup: &mut Setup, held: &mut Held, frame: u64) {
         let graph = &**setup.choice.program.graph();
         self.pending = true;
         self.latest.copy_from_slice(&self.previous);
@@ -38,9 +38,10 @@ impl Memory {
         for touched in &setup.touched {
             let lasting = &mut setup.lasting[touched.lasting];
             lasting.state = graph[touched.resource].exit();
+            held.keep(&mut lasting.forerunners, frame);
             match lasting.role {
                 Role::History { .. } => lasting.written = touched.writers.any(&setup.runs),
-                _ => lasting.valid = true,
+                _ => lasting.valid |= touched.writers.any(&setup.runs),
             }
         }
     }

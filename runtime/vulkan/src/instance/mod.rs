@@ -1,6 +1,7 @@
 //! A graph for one camera: its memory, its histories and its frames in flight.
 
 mod access;
+mod held;
 mod history;
 mod results;
 
@@ -11,6 +12,7 @@ use rgraph_plan::{Aspects, Config, Format, Graph, HostExtentId, ParamId, Usage, 
 
 use crate::setup::{Choice, Setup};
 use crate::{Error, Frame, Program, Result};
+use held::Held;
 use history::Memory;
 pub use results::PassTiming;
 use results::Results;
@@ -52,7 +54,8 @@ impl Configure for (Config, vk::Format) {
 pub struct InstanceSettings {
     /// How many frames may be submitted and not yet retired. The default is 2.
     pub frames_in_flight: usize,
-    /// Whether to time each pass on the GPU. The default is to.
+    /// Whether to time each pass on the GPU. It is off by default: timestamps take time to record,
+    /// and keep independent passes from overlapping.
     pub timestamps: bool,
     /// Usage that exports get besides what the graph and their `to` state imply.
     pub export_usage: Usage,
@@ -60,7 +63,7 @@ pub struct InstanceSettings {
 
 impl Default for InstanceSettings {
     fn default() -> Self {
-        Self { frames_in_flight: 2, timestamps: true, export_usage: Usage::empty() }
+        Self { frames_in_flight: 2, timestamps: false, export_usage: Usage::empty() }
     }
 }
 
@@ -88,6 +91,7 @@ pub struct Instance {
     pub(crate) setup: Box<Setup>,
     /// Replaced setups, each with the last frame that used it.
     replaced: Vec<(u64, Box<Setup>)>,
+    held: Held,
     settings: InstanceSettings,
     /// How many frames were submitted before this setup, have been in all, and have retired.
     inherited: u64,
@@ -121,6 +125,7 @@ impl Instance {
             results: Results::new(&setup, settings.frames_in_flight),
             setup,
             replaced: Vec::new(),
+            held: Held::default(),
             settings,
             inherited: 0,
             submitted: 0,
@@ -132,8 +137,9 @@ impl Instance {
     /// Resizes, or switches variant, wholly or not at all, while earlier frames are in flight.
     ///
     /// Long-lived resources whose size stays keep their contents, and so do those that the new
-    /// variant doesn't touch. A history group with a resized member is reset. What is replaced,
-    /// exports included, is destroyed when its last frame [retires](Self::retire).
+    /// variant doesn't touch. A history group with a resized member is reset. What is replaced
+    /// is destroyed when its last frame [retires](Self::retire); an export, which the host may go
+    /// on using until it submits another frame, when that one does.
     pub fn configure(&mut self, configure: &(impl Configure + ?Sized)) -> Result<()> {
         let choice = choose(self.program(), configure)?;
         let (graph, old, new) = (self.setup.graph(), &self.setup.choice.config, &choice.config);
@@ -157,7 +163,7 @@ impl Instance {
     }
 
     /// Goes over to another build of the graph, as [`configure`](Self::configure) goes over to
-    /// another size. Histories keep their contents unless the host resets them.
+    /// another size. Histories keep their contents, also where it uses them in a new way.
     pub fn reload(&mut self, program: &Program) -> Result<()> {
         if !program.device().is(self.setup.device()) {
             return Err(Error::OtherDevice);
@@ -171,7 +177,8 @@ impl Instance {
     fn replace(&mut self, choice: Choice) -> Result<()> {
         let setup = Box::new(Setup::new(choice, &self.settings, &self.setup.lasting)?);
         self.results.adopt(&setup);
-        let old = std::mem::replace(&mut self.setup, setup);
+        let mut old = std::mem::replace(&mut self.setup, setup);
+        self.held.hand_over(&mut old, &self.setup, self.submitted + 1);
         // One that no frame has used holds nothing that those before it don't.
         if self.submitted > self.retired.max(self.inherited) {
             self.replaced.push((self.submitted, old));
@@ -216,7 +223,7 @@ impl Instance {
         let setup = &mut *self.setup;
         setup.views.submitted(&setup.resources, self.submitted);
         setup.ran[slot].copy_from_slice(&setup.runs);
-        self.memory.submitted(setup);
+        self.memory.submitted(setup, &mut self.held, self.submitted);
         self.results.submitted(setup, slot);
         FrameId(self.submitted)
     }
@@ -240,6 +247,7 @@ impl Instance {
         // SAFETY: the caller says that the frame has finished, and this is the setup it used.
         unsafe { self.results.retired(setup, slot, frame) };
         self.replaced.retain(|(last, _)| *last > frame.0);
+        self.held.retire(frame.0);
     }
 
     /// Its program.

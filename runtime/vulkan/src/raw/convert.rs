@@ -159,14 +159,18 @@ pub(crate) fn wrapping(value: Number) -> u64 {
     whole.to_integer::<i128>().unwrap_or_else(|| whole.to_f64() as i128) as u64
 }
 
-/// The value that clears an image of `format`: its channels, or depth and then stencil.
-pub(crate) fn clear_value(format: Format, channels: [Number; 4]) -> vk::ClearValue {
-    if format.aspects() != Aspects::COLOR {
+/// The value that clears `aspects` of an image of `format`: its channels, or one for each aspect.
+pub(crate) fn clear_value(
+    format: Format,
+    aspects: Aspects,
+    channels: [Number; 4],
+) -> vk::ClearValue {
+    if aspects != Aspects::COLOR {
         // `max` also takes the place of a NaN, which `clamp` would keep.
         let depth = (channels[0].to_f64() as f32).max(0.0);
         let depth_stencil = vk::ClearDepthStencilValue {
             depth: depth.min(1.0),
-            stencil: wrapping(channels[1]) as u32,
+            stencil: wrapping(channels[usize::from(aspects.contains(Aspects::DEPTH))]) as u32,
         };
         return vk::ClearValue { depth_stencil };
     }

@@ -52,13 +52,8 @@ impl Barriers {
             if dst.access.contains(Access::SHADER_STORAGE_WRITE) {
                 dst.access |= Access::SHADER_STORAGE_READ;
             }
-            let mut before = placed.source(barrier);
+            let before = placed.source(barrier);
             let transition = entry.image().is_some() && old_layout != new_layout;
-            // An import may be guarded by a semaphore that waits at its first stages, and its
-            // transition must come after that.
-            if transition && entry.copies.is_empty() && barrier.reason.after.is_none() {
-                before.stages |= dst.stages;
-            }
             if transition {
                 let (image, range) = resources.subresources(slice);
                 let lowered =

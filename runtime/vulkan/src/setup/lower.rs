@@ -226,8 +226,7 @@ impl Lowering<'_> {
             LoadOp::DontCare => vk::AttachmentLoadOp::DONT_CARE,
             LoadOp::Clear(channels) => {
                 let channels: [Number; 4] = channels.map(|channel| self.values[channel]);
-                let channels = if aspect == Aspects::COLOR { channels } else { [channels[0]; 4] };
-                info.clear_value = raw::clear_value(format, channels);
+                info.clear_value = raw::clear_value(format, aspect, channels);
                 vk::AttachmentLoadOp::CLEAR
             }
         };

@@ -17,6 +17,19 @@ pub(crate) enum Shape {
     AccelerationStructure,
 }
 
+impl Shape {
+    /// Whether the two differ at most in what can be done with them.
+    pub fn holds_the_same_as(&self, other: &Self) -> bool {
+        let texels =
+            |it: &ImageShape| (it.format, it.extent, it.mips, it.layers, it.samples, it.view_type);
+        match (self, other) {
+            (Self::Image(a), Self::Image(b)) => texels(a) == texels(b),
+            (Self::Buffer(a), Self::Buffer(b)) => a.size == b.size,
+            _ => false,
+        }
+    }
+}
+
 pub(crate) enum Object {
     Image(raw::Image),
     Buffer(raw::Buffer),

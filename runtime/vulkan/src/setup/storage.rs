@@ -45,14 +45,9 @@ fn shape(
     swapchain: Format,
     settings: &InstanceSettings,
 ) -> Result<Shape, Error> {
-    // Beyond what passes need: the runtime fills what carries over, and the host may read it all.
+    // An export also gets what the host asks for, and what its state and format allow.
     let (needed, offered) = match resource.ownership {
-        Ownership::Export { to } => {
-            (settings.export_usage, raw::usage_in(to, resource.aspects()) | Usage::TRANSFER_SRC)
-        }
-        Ownership::History { .. } | Ownership::Persistent { .. } => {
-            (Usage::TRANSFER_DST, Usage::TRANSFER_SRC)
-        }
+        Ownership::Export { to } => (settings.export_usage, raw::usage_in(to, resource.aspects())),
         _ => (Usage::empty(), Usage::empty()),
     };
     let usage = resource.usage | needed;
@@ -89,7 +84,7 @@ fn shape(
 }
 
 impl Storage {
-    /// Takes over from `earlier` whatever has the same shape, and the histories and persistent
+    /// Takes over from `earlier` whatever has the same size, and the histories and persistent
     /// resources that this variant doesn't touch.
     pub fn new(
         choice: &Choice,
@@ -111,17 +106,21 @@ impl Storage {
                 shape(device, resource, sizes.get(id), formats, choice.swapchain, settings)?;
             let mut copies = Arc::default();
             if let Some(role) = Role::of(graph, resource) {
+                let frames = settings.frames_in_flight;
+                let fresh =
+                    || Lasting::new(device, &resource.name, role.clone(), shape.clone(), frames);
                 lasting.push(match unclaimed.remove(resource.name.as_str()) {
                     Some(old) if old.role == role && old.shape == shape => old.clone(),
+                    Some(old)
+                        if old.role == role
+                            && role.carries_over()
+                            && old.shape.holds_the_same_as(&shape) =>
+                    {
+                        fresh()?.succeeding(old)
+                    }
                     old => {
                         broken_groups.extend(old.and_then(|old| old.role.group()));
-                        Lasting::new(
-                            device,
-                            &resource.name,
-                            role,
-                            shape.clone(),
-                            settings.frames_in_flight,
-                        )?
+                        fresh()?
                     }
                 });
                 copies = lasting[lasting.len() - 1].copies.clone();

@@ -21,13 +21,14 @@ impl Lowering<'_> {
         match *operation {
             Transfer::Clear { image: slice, value } => {
                 let (image, range) = self.resources.subresources(slice);
-                let mut value = value.map(|channel| self.values[channel]);
-                if range.aspect_mask == vk::ImageAspectFlags::STENCIL {
-                    value[1] = value[0];
-                }
-                let clear = self
-                    .level(slice, 0)
-                    .map(|level| Call::Clear(image, range, raw::clear_value(level.format, value)));
+                let value = value.map(|channel| self.values[channel]);
+                let clear = self.level(slice, 0).map(|level| {
+                    Call::Clear(
+                        image,
+                        range,
+                        raw::clear_value(level.format, level.aspects(), value),
+                    )
+                });
                 self.call(Ok(clear.unwrap_or(Call::Nothing)));
             }
             Transfer::Fill { buffer, value } => {
@@ -151,7 +152,7 @@ impl Lowering<'_> {
         level: &Level,
         buffer: Slice,
     ) -> Result<(vk::Buffer, vk::BufferImageCopy), Error> {
-        let aspect = Aspects::from_bits_truncate(level.layers.aspect_mask.as_raw() as u8);
+        let aspect = level.aspects();
         let bytes = raw::packed_bytes(level.format, aspect, level.active, level.layers.layer_count);
         let alignment = if aspect == Aspects::COLOR { level.format.bytes() } else { 4 };
         let span =
@@ -164,6 +165,10 @@ impl Lowering<'_> {
 }
 
 impl Level {
+    fn aspects(&self) -> Aspects {
+        Aspects::from_bits_truncate(self.layers.aspect_mask.as_raw() as u8)
+    }
+
     /// The active size, out to the edge of a compressed block or of the image.
     fn whole_blocks(&self) -> vk::Extent3D {
         let [block_width, block_height] = self.format.block();

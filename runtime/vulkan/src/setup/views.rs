@@ -130,6 +130,12 @@ impl Views {
         self.get(*self.ids.get(&self.key(view)?)?, target)
     }
 
+    /// Takes a view out, so that it can outlive the others.
+    pub fn take(&mut self, view: &View) -> Vec<Made> {
+        let id = self.key(view).and_then(|key| self.ids.get(&key));
+        id.map(|&id| std::mem::take(&mut self.all[id].1)).unwrap_or_default()
+    }
+
     /// Sees that every view of an import exists for the object that it stands for.
     ///
     /// # Safety

@@ -1,0 +1,89 @@
+//! Runs the differential test at any scale, and measures how many removed barriers it catches.
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use fastrand::Rng;
+use rgraph_host::{Gpu, GpuSettings};
+use rgraph_tests::differential::{Compilers, Counts, Fault, Rig, Scale, generate};
+
+/// Holds random graphs under every schedule against a serial run. RGRAPH_DEVICE picks the device.
+#[derive(Parser)]
+struct Arguments {
+    /// How many graphs
+    #[arg(long, default_value_t = 1000)]
+    graphs: u64,
+    /// The first graph's seed
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    #[command(flatten)]
+    scale: Scale,
+    /// Also runs each graph with barriers removed, and says what share of those runs differ
+    #[arg(long, conflicts_with = "validate")]
+    remove_barriers: bool,
+    /// Turns on the validation layer
+    #[arg(long)]
+    validate: bool,
+    /// Prints the first graph, and runs nothing
+    #[arg(long)]
+    print: bool,
+}
+
+type Removal = (&'static str, fn(&mut Rng, Counts) -> Fault);
+
+const REMOVALS: [Removal; 4] = [
+    ("one barrier", |random, counts| Fault::Barrier(random.usize(..counts.barriers))),
+    ("one batch", |random, counts| Fault::Batch(random.usize(..counts.batches))),
+    ("all but layout transitions", |_, _| Fault::AllButTransitions),
+    ("all", |_, _| Fault::All),
+];
+
+fn run(gpu: &Gpu, mut compilers: Compilers, arguments: &Arguments) -> u64 {
+    let &Arguments { graphs, seed, scale, .. } = arguments;
+    // SAFETY: it is this thread's only one, and each graph's plans are dropped before it.
+    let rig = unsafe { Rig::new(gpu, scale) };
+    let (mut mismatches, mut caught) = (0, [0; REMOVALS.len()]);
+    for seed in (0..graphs).map(|at| seed.wrapping_add(at)) {
+        let (case, mut random) = (generate(seed, scale), Rng::with_seed(seed));
+        let plans = rig.plans(&mut compilers, &case);
+        let outcomes = plans.programs.each_ref().map(|program| rig.run(&case, program, None));
+        for (program, outcome) in plans.programs.iter().zip(&outcomes) {
+            if let Some(what) = outcome.difference(&plans.reference) {
+                println!("seed {seed}, {:?}: {what} differs", program.graph().schedule);
+                mismatches += 1;
+            }
+        }
+        gpu.check_validation().unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+        for ((_, fault), caught) in
+            REMOVALS.iter().zip(&mut caught).filter(|_| arguments.remove_barriers)
+        {
+            let faulty =
+                rig.run(&case, &plans.programs[0], Some(fault(&mut random, outcomes[0].counts)));
+            *caught += u64::from(faulty.difference(&plans.reference).is_some());
+        }
+    }
+    println!("{graphs} graphs on {} ({}): {mismatches} runs differ", gpu.name(), gpu.driver());
+    for ((name, _), caught) in REMOVALS.iter().zip(caught).filter(|_| arguments.remove_barriers) {
+        println!("removing {name}: caught in {caught} of {graphs}");
+    }
+    mismatches
+}
+
+fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
+    let arguments = Arguments::parse();
+    if arguments.print {
+        print!("{}", generate(arguments.seed, arguments.scale).text);
+        return Ok(ExitCode::SUCCESS);
+    }
+    if arguments.validate {
+        // SAFETY: there is no other thread yet.
+        unsafe { rgraph_host::prepare_validation() };
+    }
+    let mut compilers = Compilers::default();
+    let (required, validate) = (compilers.requirements(), arguments.validate);
+    let gpu = Gpu::new(&GpuSettings { required, validate, ..GpuSettings::default() })
+        .map_err(|error| error.to_string())?;
+    let mismatches = run(&gpu, compilers, &arguments);
+    gpu.close().map_err(|error| error.to_string())?;
+    Ok(if mismatches == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
