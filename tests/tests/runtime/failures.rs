@@ -134,6 +134,8 @@ fn a_failure_leaks_nothing_and_leaves_the_instance_usable() {
             });
             assert!(failures.count() > 15);
             assert!(LIVE_ALLOCATIONS.get() > before, "a frame in flight keeps what was replaced");
+            frame(&mut runner, nothing);
+            frames += 1;
             runner.wait_idle().unwrap();
             assert_eq!(LIVE_ALLOCATIONS.get(), before, "and lets go of it when it retires");
             if reload {
@@ -141,7 +143,7 @@ fn a_failure_leaks_nothing_and_leaves_the_instance_usable() {
             }
         }
         let id = frame(&mut runner, |frame| frame.upload("given").map(|given| given[0] = 4_u32));
-        assert_eq!([read(&mut runner, "steady"), read(&mut runner, "age")], [[frames + 1], [1]]);
+        assert_eq!([read(&mut runner, "steady"), read(&mut runner, "age")], [[frames + 1], [2]]);
         assert_eq!(runner.instance().readback::<u32>(id, "answer").unwrap(), [4]);
         drop(runner);
         assert_eq!(LIVE_ALLOCATIONS.get(), 0);

@@ -1,6 +1,7 @@
 //! Resizes, variant switches and reloads, with frames in flight.
 
-use rgraph_runtime::Error;
+use rgraph_host::Runner;
+use rgraph_runtime::{Error, NoHostPasses, vk};
 use rgraph_tests::gpu::*;
 
 use crate::{assert_refused, graph, nothing};
@@ -131,5 +132,68 @@ fn a_reload_may_leave_a_persistent_image_in_another_state() {
             frame(&mut runner, nothing);
         }
         assert_eq!(read(&mut runner, "kept"), [4]);
+    });
+}
+
+#[test]
+fn a_reload_that_uses_a_history_in_a_new_way_keeps_its_contents() {
+    let more = r#"
+        history buffer tally: u32[1] group motion
+        transfer Tally { copy previous(steady) to tally }
+    "#;
+    let new_ways = r#"
+        raster Touch { color trail load; pipeline { vertex "draw.wgsl" entry cover; fragment "draw.wgsl" entry whole; push { value = 0, depth = 0 } }; draw 0 }
+        raster Feed { color result load; pipeline { vertex "draw.wgsl" entry cover; fragment "draw.wgsl" entry whole; push { value = 0, depth = 0 } }; indices steady; draw 0 }
+    "#;
+    let text = SWITCHED.replace("if smooth {", &format!("if smooth {{ {more}"));
+    let (first, second) = (graph(&text), graph(&format!("{text}\nif smooth {{ {new_ways} }}")));
+    for name in ["trail", "steady"] {
+        let [before, after] = [&first, &second]
+            .map(|graph| graph.resources.iter().find(|it| it.name == name).unwrap().usage);
+        assert_ne!(before, after);
+    }
+    with_gpu(&second, |gpu| {
+        let mut runner = runner(gpu, &first, [2, 1]);
+        let reload = |runner: &mut Runner, graph| {
+            runner.instance_mut().reload(&program(gpu.device(), graph)).unwrap();
+        };
+        frame(&mut runner, nothing);
+        reload(&mut runner, &second);
+        assert!(runner.instance().history_valid("motion").unwrap());
+        frame(&mut runner, nothing);
+        // Neither reloads with no frame between them nor a dropped frame lose anything.
+        for graph in [&first, &second, &first] {
+            reload(&mut runner, graph);
+        }
+        // SAFETY: there are no imports, and the commands are never submitted.
+        unsafe {
+            let (frame, commands) = (runner.begin().unwrap(), gpu.commands().unwrap());
+            frame.prepare().unwrap().record(commands.raw(), &mut NoHostPasses).unwrap();
+        }
+        assert_eq!(read(&mut runner, "trail"), [2000; 2]);
+        frame(&mut runner, nothing);
+        assert_eq!(read(&mut runner, "result"), [3005; 2]);
+        assert_eq!([read(&mut runner, "steady"), read(&mut runner, "age")], [[3], [3]]);
+    });
+}
+
+#[test]
+fn a_replaced_export_lasts_until_the_next_frame() {
+    let graph = graph("export buffer result: u32[area(output)]\ntransfer Fill { fill result 7 }");
+    with_gpu(&graph, |gpu| {
+        let (mut runner, copy) = (runner(gpu, &graph, [1, 1]), gpu.buffer(4).unwrap());
+        frame(&mut runner, nothing);
+        runner.wait_idle().unwrap();
+        let (result, commands) =
+            (runner.instance().buffer("result").unwrap(), gpu.commands().unwrap());
+        let region = [vk::BufferCopy::default().size(4)];
+        // SAFETY: an export can be copied from until the next frame is submitted.
+        unsafe {
+            gpu.device().raw().cmd_copy_buffer(commands.raw(), result.buffer, copy.raw(), &region);
+            gpu.submit([commands]).unwrap();
+        }
+        runner.instance_mut().configure(&config(&graph, [2, 1], &[])).unwrap();
+        gpu.check_validation().unwrap();
+        assert_eq!(words(&copy.read().unwrap()), [7]);
     });
 }
