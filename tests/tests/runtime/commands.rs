@@ -126,3 +126,17 @@ fn one_frame_resources_share_memory() {
         assert_eq!(read(&mut runner, "result"), texels([128, 128], |x, y| x + 10 * y + 36));
     });
 }
+
+#[test]
+fn a_stencil_image_starts_with_its_initial_value() {
+    let graph = graph(
+        "persistent image mask: S8_UINT @ 2x2 initial(7)
+        export buffer result: u32[1]
+        transfer Look { copy mask to result }",
+    );
+    with_gpu(&graph, |gpu| {
+        let mut runner = runner(gpu, &graph, [1, 1]);
+        frame(&mut runner, nothing);
+        assert_eq!(read(&mut runner, "result"), [0x0707_0707]);
+    });
+}

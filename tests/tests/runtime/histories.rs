@@ -124,3 +124,24 @@ fn a_depth_history_gets_its_first_contents() {
         }
     });
 }
+
+#[test]
+fn a_persistent_resource_is_valid_only_once_it_is_written() {
+    let graph = graph(
+        "flag bake
+        persistent buffer baked: u32[1]
+        export buffer seen: u32[1]
+        transfer Bake { when bake; fill baked 7 }
+        transfer Look { copy baked to seen }
+        transfer Excuse { when !valid(baked); fill seen 404 }",
+    );
+    with_gpu(&graph, |gpu| {
+        let mut runner = runner(gpu, &graph, [1, 1]);
+        assert!(runner.write("baked", &[0; 8]).is_err(), "and that leaves it invalid");
+        let seen = [false, false, true, false].map(|bake| {
+            frame(&mut runner, |frame| frame.set_flag("bake", bake));
+            read(&mut runner, "seen")[0]
+        });
+        assert_eq!(seen, [404, 404, 404, 7]);
+    });
+}
