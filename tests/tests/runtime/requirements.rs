@@ -101,3 +101,64 @@ fn a_variant_that_needs_a_disabled_feature_is_refused() {
         assert_eq!(runner.instance().variant(), plain);
     });
 }
+
+/// The features beyond the two that every plan needs, and the optional ones.
+fn features(shader: &str, body: &str) -> [Vec<Feature>; 2] {
+    let text = format!("graph Test {{\nextent output\n{body}\n}}");
+    let files = [("own.wgsl", shader), ("draw.wgsl", include_str!("draw.wgsl"))];
+    let graph = compile(&text, &files, Default::default());
+    // The layer holds each pipeline against just these features.
+    let mut needs = Requirements::of(&graph);
+    let optional = std::mem::take(&mut needs.optional_features);
+    with_device(needs.clone(), Requirements::default(), |gpu| drop(runner(gpu, &graph, [1, 1])));
+    needs
+        .features
+        .retain(|it| ![Feature::DynamicRendering, Feature::Synchronization2].contains(it));
+    [needs.features, optional].map(Vec::from_iter)
+}
+
+#[test]
+fn a_shader_needs_only_what_its_code_uses() {
+    let painted = |declaration: &str, access: &str| {
+        let shader = format!(
+            "@group(0) @binding(0) {declaration};
+            @fragment fn main() -> @location(0) vec4u {{ return vec4u(given[1]); }}"
+        );
+        let body = format!(
+            r#"upload buffer given: u32[4]
+            export image result: R32_UINT @ output
+            raster Paint {{
+                color result discard; {access} given
+                pipeline {{ vertex "draw.wgsl" entry cover; fragment "own.wgsl" }}
+                draw fullscreen
+            }}"#
+        );
+        features(&shader, &body)
+    };
+    assert_eq!(painted("var<storage> given: array<u32>", "read"), [[], []]);
+    assert_eq!(
+        painted("var<storage, read_write> given: array<u32>", "read"),
+        [vec![Feature::FragmentStoresAndAtomics], vec![]]
+    );
+}
+
+#[test]
+fn only_several_indirect_draws_need_multi_draw() {
+    let drawn = |words: u32| {
+        let body = format!(
+            r#"upload buffer commands: u32[{words}]
+            export image result: R32_UINT @ output
+            raster Paint {{
+                color result discard
+                pipeline {{ vertex "draw.wgsl" entry cover; fragment "draw.wgsl" entry whole }}
+                draw indirect commands
+            }}"#
+        );
+        features("", &body)
+    };
+    assert_eq!(drawn(4), [vec![], vec![Feature::DrawIndirectFirstInstance]]);
+    assert_eq!(drawn(8), [[Feature::MultiDrawIndirect], [Feature::DrawIndirectFirstInstance]]);
+    let dispatched = r#"upload buffer groups: u32[3]
+        compute Work { shader "own.wgsl"; dispatch indirect groups; keep }"#;
+    assert_eq!(features("@compute @workgroup_size(1) fn main() {}", dispatched), [[], []]);
+}

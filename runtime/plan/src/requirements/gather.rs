@@ -2,9 +2,9 @@
 
 use super::{Feature, FormatFeatures, ImportNeeds, Limit, Requirements};
 use crate::{
-    Access, Aspects, Barrier, DescriptorKind, DrawCall, Filter, Format, Graph, GraphicsState,
-    Image, Layout, Numeric, Ownership, Pass, Pipeline, PolygonMode, Region, Resource, ResourceKind,
-    ShaderStage, Slice, Stages, Transfer, Usage, Use, Variant, ViewType, Work,
+    Access, Aspects, Barrier, DescriptorKind, DrawCall, Expr, Filter, Format, Graph, GraphicsState,
+    Image, Interval, Layout, Numeric, Ownership, Pass, Pipeline, PolygonMode, Region, Resource,
+    ResourceKind, ShaderStage, Slice, Stages, Transfer, Usage, Use, Variant, ViewType, Work,
 };
 
 pub(super) fn gather(graph: &Graph, variants: &[Variant]) -> Requirements {
@@ -53,6 +53,19 @@ fn format_of(graph: &Graph, slice: Slice) -> Option<Format> {
     graph[slice.resource].image().map(|image| image.format)
 }
 
+/// The size of a slice of a buffer, if it is the same in every instance.
+fn fixed_bytes(graph: &Graph, slice: Slice) -> Option<u64> {
+    let (buffer, Region::Bytes(bytes)) = (graph[slice.resource].buffer()?, slice.region) else {
+        return None;
+    };
+    let end = match graph[buffer.count] {
+        _ if bytes.end != Interval::REST => bytes.end,
+        Expr::Const(count) => count.to_integer::<u64>()?.checked_mul(buffer.stride.into())?,
+        _ => return None,
+    };
+    end.checked_sub(bytes.start)
+}
+
 impl Requirements {
     fn resource(&mut self, resource: &Resource) {
         match &resource.kind {
@@ -64,22 +77,12 @@ impl Requirements {
                 if usage.contains(Usage::DEVICE_ADDRESS) {
                     self.optional_features.insert(Feature::BufferDeviceAddress);
                 }
-                if usage.contains(Usage::INDIRECT) {
-                    self.optional_features.extend([
-                        Feature::MultiDrawIndirect,
-                        Feature::DrawIndirectFirstInstance,
-                        Feature::DrawIndirectCount,
-                    ]);
-                }
             }
         }
     }
 
     fn image(&mut self, resource: &Resource, image: &Image) {
         let mut usage = resource.usage;
-        if let Ownership::History { .. } | Ownership::Persistent { .. } = resource.ownership {
-            usage |= Usage::TRANSFER_DST;
-        }
         if usage.contains(Usage::MUTABLE_FORMAT) {
             // Every other use is held against the format of its view.
             usage &= Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
@@ -175,9 +178,21 @@ impl Requirements {
                 self.need_limit(Limit::ColorAttachments, raster.colors.len() as u64);
                 self.need_limit(Limit::FramebufferLayers, raster.layers);
                 self.need_limit(Limit::VertexInputBindings, raster.vertices.len() as u64);
+                if pass
+                    .uses
+                    .iter()
+                    .any(|it| it.scope.access.contains(Access::INDIRECT_COMMAND_READ))
+                {
+                    // Only the commands themselves, and the host's calls, can tell.
+                    let by_host = [Feature::MultiDrawIndirect, Feature::DrawIndirectCount];
+                    self.optional_features.insert(Feature::DrawIndirectFirstInstance);
+                    self.optional_features.extend(by_host.iter().filter(|_| raster.host));
+                }
                 for draw in &raster.draws {
-                    if let DrawCall::Indirect { count, .. } = draw.call {
-                        self.need(Feature::MultiDrawIndirect);
+                    if let DrawCall::Indirect { commands, stride, count } = draw.call {
+                        let bytes = fixed_bytes(graph, commands);
+                        let several = bytes.is_none_or(|bytes| bytes >= 2 * u64::from(stride));
+                        self.need_if(several, Feature::MultiDrawIndirect);
                         self.need_if(count.is_some(), Feature::DrawIndirectCount);
                     }
                 }

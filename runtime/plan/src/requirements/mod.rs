@@ -1,5 +1,6 @@
 //! What a graph needs from a device, and whether a device has it. Nothing here calls Vulkan.
 
+mod code;
 mod feature;
 mod formats;
 mod gather;

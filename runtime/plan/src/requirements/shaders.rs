@@ -1,20 +1,18 @@
 //! Finds what shaders, and the descriptors bound to them, need.
 
+use super::code::Code;
 use super::{Feature, FormatFeatures, Limit, Requirements};
 use crate::{
     Binding, DescriptorKind, Filter, Graph, Module, Numeric, PassPipeline, Reduction, Region,
     Sampler, ShaderStage, Type,
 };
 
-/// Every Vulkan 1.3 device has these, and no SPIR-V capability announces their use.
-const UNANNOUNCED: [Feature; 6] = [
-    Feature::Maintenance4,
-    Feature::ShaderTerminateInvocation,
-    Feature::ShaderZeroInitializeWorkgroupMemory,
-    Feature::ShaderSubgroupExtendedTypes,
-    Feature::SubgroupBroadcastDynamicId,
-    Feature::UniformBufferStandardLayout,
-];
+/// The SPIR-V capabilities `Float16`, `Int64`, `Int16` and `Int8`.
+const EXTENDED_TYPES: [u32; 4] = [9, 11, 22, 39];
+
+/// What arrays, matrices and structs are aligned to at least, in bytes, under each layout.
+const STD140: u32 = 16;
+const STD430: u32 = 1;
 
 /// The SPIR-V capabilities `GroupNonUniform` to `GroupNonUniformQuad`, which are in the order
 /// of `VkSubgroupFeatureFlagBits`.
@@ -133,22 +131,24 @@ impl ShaderStage {
     }
 }
 
-/// The alignment of `ty` under std430, or `None` if it is packed more tightly than that allows.
-fn standard_alignment(ty: &Type) -> Option<u32> {
+/// The alignment of `ty` under a layout, or `None` if it is packed more tightly than that allows.
+fn standard_alignment(ty: &Type, layout: u32) -> Option<u32> {
     let strided =
-        |alignment: u32, stride: u32| stride.is_multiple_of(alignment).then_some(alignment);
+        |inner: u32, stride: u32| Some(inner.max(layout)).filter(|&it| stride.is_multiple_of(it));
     match ty {
         Type::Scalar(scalar) => Some(scalar.size()),
         Type::Vector(scalar, count) => Some(scalar.size() * count.min(&4).next_power_of_two()),
         Type::Matrix { scalar, columns, rows, stride, row_major } => {
             let vector = Type::Vector(*scalar, if *row_major { *columns } else { *rows });
-            strided(standard_alignment(&vector)?, *stride)
+            strided(standard_alignment(&vector, layout)?, *stride)
         }
-        Type::Array { element, stride, .. } => strided(standard_alignment(element)?, *stride),
+        Type::Array { element, stride, .. } => {
+            strided(standard_alignment(element, layout)?, *stride)
+        }
         Type::Record(record) => {
-            let (mut widest, mut free) = (1, 0);
+            let (mut widest, mut free) = (layout, 0);
             for field in &record.fields {
-                let alignment = standard_alignment(&field.ty)?;
+                let alignment = standard_alignment(&field.ty, layout)?;
                 let (offset, size) = (u64::from(field.offset), u64::from(field.ty.size()));
                 let (fits, padded) = match field.ty {
                     // A vector needs only its scalar's alignment, if it straddles no 16 bytes.
@@ -175,8 +175,9 @@ impl Requirements {
     }
 
     pub(super) fn module(&mut self, module: &Module) {
-        let entry = &module.entry;
-        UNANNOUNCED.into_iter().for_each(|feature| self.need(feature));
+        let (entry, code) = (&module.entry, Code::scan(&module.spirv));
+        code.features.iter().for_each(|&feature| self.need(feature));
+        let extended = module.capabilities.iter().any(|it| EXTENDED_TYPES.contains(it));
         self.stages(entry.stage.stages());
         for &capability in &module.capabilities {
             let (needed, optional) = capability_features(capability);
@@ -186,6 +187,7 @@ impl Requirements {
                 let operation = 1_u32 << (capability - SUBGROUP_CAPABILITIES.start());
                 self.need_limit(Limit::SubgroupOperations, operation);
                 self.need_limit(Limit::SubgroupStages, entry.stage.flag());
+                self.need_if(extended, Feature::ShaderSubgroupExtendedTypes);
             }
         }
         self.extensions.extend(module.extensions.iter().filter_map(|name| device_extension(name)));
@@ -204,13 +206,17 @@ impl Requirements {
         }
         let push = entry.push.clone().map(Type::Record);
         let blocks = entry.bindings.iter().filter_map(|binding| binding.contents.as_ref());
-        let packed = blocks.chain(&push).any(|ty| standard_alignment(ty).is_none());
+        let packed = blocks.chain(&push).any(|ty| standard_alignment(ty, STD430).is_none());
         self.need_if(packed, Feature::ScalarBlockLayout);
-        entry.bindings.iter().for_each(|binding| self.binding(entry.stage, binding));
+        entry.bindings.iter().for_each(|binding| self.binding(entry.stage, binding, &code));
     }
 
-    fn binding(&mut self, stage: ShaderStage, binding: &Binding) {
+    fn binding(&mut self, stage: ShaderStage, binding: &Binding, code: &Code) {
         use DescriptorKind as Kind;
+        if let (Kind::Uniform, Some(ty)) = (binding.kind, &binding.contents) {
+            let [loose, tight] = [STD140, STD430].map(|it| standard_alignment(ty, it).is_some());
+            self.need_if(tight && !loose, Feature::UniformBufferStandardLayout);
+        }
         let stores = match stage {
             ShaderStage::Fragment => Some(Feature::FragmentStoresAndAtomics),
             _ if stage <= ShaderStage::Geometry => Some(Feature::VertexPipelineStoresAndAtomics),
@@ -220,8 +226,8 @@ impl Requirements {
         if let (Kind::Buffer | Kind::StorageImage | Kind::StorageTexelBuffer, Some(stores)) =
             (binding.kind, stores)
         {
-            self.need_if(binding.writes, stores);
-            self.optional_features.insert(stores);
+            let writable = code.writable.contains(&(binding.set, binding.binding));
+            self.need_if(binding.writes || writable, stores);
         }
         // Compilers leave out the capabilities that would announce how an array is indexed.
         if binding.count != crate::Count::One {
@@ -319,4 +325,19 @@ fn texel_features(binding: &Binding) -> FormatFeatures {
     .into_iter()
     .filter_map(|(applies, feature)| applies.then_some(feature))
     .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_array_of_words_is_std140_only_if_it_is_padded() {
+        let element = std::sync::Arc::new(Type::Scalar(crate::Scalar::U32));
+        let fits = [4, 16].map(|stride| {
+            let array = Type::Array { element: element.clone(), count: Some(2), stride };
+            [STD140, STD430].map(|layout| standard_alignment(&array, layout).is_some())
+        });
+        assert_eq!(fits, [[false, true], [true, true]]);
+    }
 }
