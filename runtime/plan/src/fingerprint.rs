@@ -8,8 +8,8 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Graph, Input, LayoutId, Ownership, Pass, PassPipeline, Record, Resource, ResourceKind,
-    SetLayout, Type,
+    Attachment, Graph, Input, LayoutId, Ownership, Pass, PassPipeline, Record, Resource,
+    ResourceKind, SetLayout, Type, Work,
 };
 
 /// A stable hash of part of a graph.
@@ -69,7 +69,8 @@ impl Graph {
         hash((sets, layout.push_size, &layout.push_stages))
     }
 
-    /// A hash of all that generated types depend on. A reload needs it unchanged.
+    /// A hash of all that generated types and the host's own pipelines depend on.
+    /// A reload needs it unchanged.
     ///
     /// It pins the ids of options, flags, params, extents, rectangles and history groups, and
     /// the names of all else that the host sees. Defaults, ranges, sizes, shaders and whatever
@@ -99,15 +100,35 @@ impl Graph {
     fn pass_interface(&self, pass: &Pass) -> Option<Fingerprint> {
         let host = pass.is_host_recorded();
         let pipelines: Vec<_> = (pass.pipelines().iter())
-            .map(|pipeline| (&pipeline.name, host_push(pipeline)))
-            .filter(|(_, push)| host || push.is_some())
+            .map(|pipeline| {
+                (&pipeline.name, host_push(pipeline), host.then(|| self.host_sets(pipeline)))
+            })
+            .filter(|(_, push, _)| host || push.is_some())
             .collect();
         let touched = pass.uses.iter().filter(|_| host).map(|it| it.view.slice);
         let mut touched: Vec<_> =
             touched.map(|it| (&self[it.resource].name, it.side as u8)).collect();
         touched.sort_unstable();
         touched.dedup();
-        (host || !pipelines.is_empty()).then(|| hash((&pass.name, host, pipelines, touched)))
+        let attachments = host.then(|| self.attachments(pass));
+        (host || !pipelines.is_empty()).then(|| hash((&pass.name, attachments, pipelines, touched)))
+    }
+
+    /// The numbers at which a callback binds the host's sets.
+    fn host_sets(&self, pipeline: &PassPipeline) -> Fingerprint {
+        let sets = self[self[pipeline.pipeline].layout].sets.iter().map(|&set| &self[set]);
+        let hosted = sets.enumerate().filter(|(_, set)| set.host);
+        hash(hosted.map(|(number, set)| (number, &set.name)).collect::<Vec<_>>())
+    }
+
+    /// What the host's own pipelines for a pass are built against.
+    fn attachments(&self, pass: &Pass) -> Option<Fingerprint> {
+        let Work::Raster(raster) = &pass.work else { return None };
+        let describe = |Attachment { view, .. }: &Attachment| {
+            (view.format, view.layout, self[view.slice.resource].image().map(|it| it.samples))
+        };
+        let groups = [raster.colors.as_slice(), raster.depth.as_slice(), raster.stencil.as_slice()];
+        Some(hash(groups.map(|group| group.iter().map(describe).collect::<Vec<_>>())))
     }
 }
 

@@ -155,3 +155,17 @@ fn validation_catches_a_missing_barrier() {
         assert_refused(gpu.check_validation(), "WRITE-AFTER-WRITE");
     });
 }
+
+#[test]
+fn a_reload_keeps_the_attachments_that_the_hosts_pipelines_are_built_for() {
+    let drawn = |shape: &str, clear: u32| {
+        let body = format!(
+            "image scene: {shape}\nraster Draw {{ color scene clear({clear}, 0, 0, 0); keep }}"
+        );
+        graph(&body).interface_fingerprint()
+    };
+    let first = drawn("R8G8B8A8_UNORM @ output", 0);
+    assert_eq!(first, drawn("R8G8B8A8_UNORM @ 64x64", 1));
+    assert_ne!(first, drawn("R16G16B16A16_SFLOAT @ output", 0));
+    assert_ne!(first, drawn("R8G8B8A8_UNORM @ output samples 4", 0));
+}
