@@ -1,7 +1,7 @@
 //! The host's images and buffers in a frame.
 
 use rgraph_host::{Gpu, Runner, Texture, TextureInfo};
-use rgraph_plan::State;
+use rgraph_plan::{Access, Layout, Scope, Source, Stages, State};
 use rgraph_runtime::{ImportBuffer, ImportImage, InstanceSettings, bytemuck, raw, vk};
 use rgraph_tests::gpu::*;
 
@@ -175,4 +175,17 @@ fn passes_use_parts_of_an_imported_image() {
         frame(&mut runner, |frame| frame.import_image("chain", chain.import()));
         assert_eq!(words(&chain.read(1).unwrap()), [7]);
     });
+}
+
+#[test]
+fn an_imports_first_transition_chains_with_its_semaphore() {
+    let mut graph =
+        (*graph(&THROUGH.replacen("@ output", "@ output from transfer_dst", 1))).clone();
+    assert_eq!(graph.verify_all(), Ok(()));
+    let mut barriers = graph.variants[0].steps[0].barriers.iter_mut();
+    let first = barriers.find(|it| it.old_layout == Layout::TransferDst).unwrap();
+    let written = |stages| Source::Scope(Scope::new(stages, Access::TRANSFER_WRITE));
+    assert_eq!(first.src, written(Stages::ALL_TRANSFER | Stages::COMPUTE_SHADER));
+    first.src = written(Stages::ALL_TRANSFER);
+    assert!(graph.verify_all().is_err());
 }

@@ -16,16 +16,33 @@ struct Group {
     steps: Option<(u32, u32)>,
     /// Whether it surely replaces all earlier contents.
     discards: bool,
+    /// For an import as it is handed over, the stages at which the host's semaphore waits.
+    semaphore: Stages,
 }
 
 impl Group {
     fn outside(boundary: Boundary) -> Self {
-        Self { layout: boundary.layout, scope: boundary.scope, steps: None, discards: false }
+        Self {
+            layout: boundary.layout,
+            scope: boundary.scope,
+            steps: None,
+            discards: false,
+            semaphore: Stages::empty(),
+        }
     }
 
     /// What comes after it waits for its stages, and for its writes to be made available.
     fn release(self) -> Scope {
         Scope::new(self.scope.stages, self.scope.access.writes())
+    }
+
+    /// A layout transition runs at no stage of its own, so it must also chain with the semaphore.
+    fn release_for_transition(self) -> Scope {
+        let mut scope = self.release();
+        if !has_stages(scope.stages, self.semaphore) {
+            scope.stages |= self.semaphore;
+        }
+        scope
     }
 
     fn only_reads_like(self, other: Self) -> bool {
@@ -115,6 +132,7 @@ impl Deriver<'_> {
             scope: events.iter().fold(Scope::NONE, |scope, event| scope | event.scope),
             steps: Some((step(first), step(&events[events.len() - 1]))),
             discards: first.effect == Effect::Overwrite && always_runs,
+            semaphore: Stages::empty(),
         }
     }
 
@@ -131,13 +149,9 @@ impl Deriver<'_> {
         }
         let first_stages =
             if first_stages.is_empty() { Stages::ALL_COMMANDS } else { first_stages };
-        let mut entry = resource.entry().map(Group::outside);
-        if let (Ownership::Import { from: State::Undefined | State::Present, .. }, Some(entry)) =
-            (resource.ownership, &mut entry)
-        {
-            // The host's semaphore waits at these stages, and the first barrier chains with it.
-            entry.scope.stages |= first_stages;
-        }
+        let is_import = matches!(resource.ownership, Ownership::Import { .. });
+        let semaphore = if is_import { first_stages } else { Stages::empty() };
+        let entry = resource.entry().map(|entry| Group { semaphore, ..Group::outside(entry) });
         let mut need = Need { resource: id, first_stages, lifetime: None };
         for cell in cells {
             self.cell(cell, resource, entry, &mut need.lifetime);
@@ -240,9 +254,11 @@ impl Deriver<'_> {
             (_, Some(before)) if !group.discards || before.layout == group.layout => before.layout,
             _ => Layout::Undefined,
         };
+        let release =
+            if old_layout == group.layout { Group::release } else { Group::release_for_transition };
         let barrier = Barrier {
             slice,
-            src: before.map_or(Source::Memory, |before| Source::Scope(before.release())),
+            src: before.map(release).map_or(Source::Memory, Source::Scope),
             dst: group.scope,
             old_layout,
             new_layout: group.layout,

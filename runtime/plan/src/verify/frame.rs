@@ -113,8 +113,8 @@ impl<'a> Frame<'a> {
             return Cell::idle(resource.ownership != Ownership::Transient, layout, contents);
         };
         let mut cell = Cell::entering(entry.layout, &self.meanings.of(entry.scope), contents);
-        if let Ownership::Import { from: State::Undefined | State::Present, .. } =
-            resource.ownership
+        if let Ownership::Import { from, .. } = resource.ownership
+            && (matches!(from, State::Undefined | State::Present) || !need.first_stages.is_empty())
         {
             let wait = Scope::new(need.first_stages, Access::MEMORY_READ | Access::MEMORY_WRITE);
             cell.wait_for_semaphore(&self.meanings.of(wait));
