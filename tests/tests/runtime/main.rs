@@ -2,6 +2,7 @@
 
 mod commands;
 mod descriptors;
+mod driver;
 mod failures;
 mod frames;
 mod histories;

@@ -1,0 +1,180 @@
+//! What the driver is told, seen by functions that stand in front of it.
+
+use std::cell::{Cell, RefCell};
+use std::ffi::{CStr, c_char};
+use std::mem::transmute;
+use std::sync::Arc;
+
+use rgraph_host::{Gpu, Runner};
+use rgraph_runtime::vk::Handle;
+use rgraph_runtime::{Device, DeviceInfo, DirectAllocator, ash, vk};
+use rgraph_tests::gpu::*;
+
+use crate::setups::SWITCHED;
+use crate::{graph, nothing};
+
+thread_local! {
+    static LOOKUP: Cell<Option<vk::PFN_vkGetDeviceProcAddr>> = const { Cell::new(None) };
+    static CALLS: RefCell<Vec<(&'static str, String)>> = const { RefCell::new(Vec::new()) };
+}
+
+fn note(kind: &'static str, text: impl ToString) {
+    CALLS.with_borrow_mut(|calls| calls.push((kind, text.to_string())));
+}
+
+fn noted(wanted: &str) -> Vec<String> {
+    CALLS.with_borrow(|calls| {
+        calls.iter().filter(|it| it.0 == wanted).map(|it| it.1.clone()).collect()
+    })
+}
+
+/// Defines `look_up`, which gives functions that call the real ones and then run these blocks.
+macro_rules! watched_functions {
+    ($($name:ident($($argument:ident: $ty:ty),*) -> $result:ty $after:block)*) => {
+        unsafe extern "system" fn look_up(device: vk::Device, name: *const c_char) -> vk::PFN_vkVoidFunction {
+            type Unknown = unsafe extern "system" fn();
+            // SAFETY: the arguments are those of `vkGetDeviceProcAddr`.
+            let (real, name) = unsafe { (LOOKUP.get()?(device, name)?, CStr::from_ptr(name)) };
+            $(if name.to_bytes() == stringify!($name).as_bytes() {
+                type Function = unsafe extern "system" fn($($ty),*) -> $result;
+                thread_local!(static REAL: Cell<Option<Function>> = const { Cell::new(None) });
+                unsafe extern "system" fn watched($($argument: $ty),*) -> $result {
+                    // SAFETY: the arguments are passed on as they came, and point to what Vulkan says.
+                    unsafe { (REAL.get().unwrap()($($argument),*), $after).0 }
+                }
+                // SAFETY: both functions have the signature of the one of this name.
+                return unsafe {
+                    REAL.set(Some(transmute::<Unknown, Function>(real)));
+                    Some(transmute::<Function, Unknown>(watched))
+                };
+            })*
+            Some(real)
+        }
+    };
+}
+
+type Pointer = *const std::ffi::c_void;
+
+/// # Safety
+/// `out` has `VkMemoryDedicatedRequirements` next in its chain.
+unsafe fn demand_dedication(out: *mut vk::MemoryRequirements2<'_>) {
+    // SAFETY: the caller vouches for the chain.
+    unsafe {
+        (*(*out).p_next.cast::<vk::MemoryDedicatedRequirements<'_>>())
+            .requires_dedicated_allocation = vk::TRUE
+    };
+}
+
+watched_functions! {
+    vkGetImageMemoryRequirements2(device: vk::Device, info: Pointer, out: *mut vk::MemoryRequirements2<'_>) -> () {
+        demand_dedication(out);
+        note("resource", "image")
+    }
+    vkGetBufferMemoryRequirements2(device: vk::Device, info: Pointer, out: *mut vk::MemoryRequirements2<'_>) -> () {
+        demand_dedication(out);
+        note("resource", "buffer")
+    }
+    vkAllocateMemory(device: vk::Device, info: *const vk::BaseInStructure<'_>, callbacks: Pointer, out: Pointer) -> vk::Result {
+        let mut link = info;
+        while (*link).s_type != vk::StructureType::MEMORY_DEDICATED_ALLOCATE_INFO {
+            link = (*link).p_next;
+        }
+        let dedicated = *link.cast::<vk::MemoryDedicatedAllocateInfo<'_>>();
+        note("memory", if !dedicated.image.is_null() { "image" } else if !dedicated.buffer.is_null() { "buffer" } else { "shared" })
+    }
+    vkCreateComputePipelines(device: vk::Device, cache: vk::PipelineCache, count: u32, infos: Pointer, callbacks: Pointer, out: Pointer) -> vk::Result {
+        note("cache", cache.as_raw())
+    }
+    vkCreateGraphicsPipelines(device: vk::Device, cache: vk::PipelineCache, count: u32, infos: Pointer, callbacks: Pointer, out: Pointer) -> vk::Result {
+        note("cache", cache.as_raw())
+    }
+    vkSetDebugUtilsObjectNameEXT(device: vk::Device, info: *const vk::DebugUtilsObjectNameInfoEXT<'_>) -> vk::Result {
+        note("name", CStr::from_ptr((*info).p_object_name).to_string_lossy())
+    }
+    vkCmdBeginDebugUtilsLabelEXT(commands: vk::CommandBuffer, label: *const vk::DebugUtilsLabelEXT<'_>) -> () {
+        note("label", CStr::from_ptr((*label).p_label_name).to_string_lossy())
+    }
+    vkCmdEndDebugUtilsLabelEXT(commands: vk::CommandBuffer) -> () {
+        note("label", "end")
+    }
+}
+
+/// The same device, which now wants memory of its own for each resource.
+fn watched_device(gpu: &Gpu, pipeline_cache: vk::PipelineCache) -> Device {
+    let info = gpu.device_info();
+    let mut functions = info.instance.fp_v1_0().clone();
+    LOOKUP.set(Some(std::mem::replace(&mut functions.get_device_proc_addr, look_up)));
+    CALLS.take();
+    let (v1_1, v1_3) = (info.instance.fp_v1_1().clone(), info.instance.fp_v1_3().clone());
+    let instance = &ash::Instance::from_parts_1_3(info.instance.handle(), functions, v1_1, v1_3);
+    // SAFETY: the functions are the device's own, and `gpu` outlives what the test makes.
+    unsafe {
+        let device = &ash::Device::load(instance.fp_v1_0(), info.device.handle());
+        let allocator = Arc::new(DirectAllocator::new(instance, info.physical, device));
+        Device::new(DeviceInfo {
+            instance,
+            device,
+            allocator,
+            pipeline_cache,
+            debug_labels: true,
+            ..info
+        })
+        .unwrap()
+    }
+}
+
+/// Runs a frame on the watched device, and returns the passes that it ran.
+fn run(gpu: &Gpu, graph: &Arc<rgraph_plan::Graph>, cache: vk::PipelineCache) -> Vec<String> {
+    let program = program(&watched_device(gpu, cache), graph);
+    let mut runner =
+        Runner::new(gpu, &program, &config(graph, [2, 1], &[]), Default::default()).unwrap();
+    frame(&mut runner, nothing);
+    assert_eq!(read(&mut runner, "result"), [1005; 2]);
+    runner.instance().timings().map(|pass| pass.name.to_owned()).collect()
+}
+
+/// The layer checks that each dedicated allocation has its resource's size, and holds no other.
+#[test]
+fn resources_that_demand_it_get_memory_of_their_own() {
+    let graph = graph(&format!(
+        "{SWITCHED}
+        upload buffer given: u32[1]; buffer a: u32[1]; buffer b: u32[1]; buffer c: u32[1]; readback buffer answer: u32[1]
+        transfer Echo {{ copy given to a; copy a to b; copy b to c; copy c to answer }}"
+    ));
+    with_gpu(&graph, |gpu| drop(run(gpu, &graph, vk::PipelineCache::null())));
+    let [mut resources, mut memory] = ["resource", "memory"].map(noted);
+    resources.sort();
+    memory.sort();
+    assert_eq!((memory.len(), memory), (15, resources));
+}
+
+#[test]
+fn each_pipeline_is_built_with_the_hosts_cache() {
+    let graph = graph(SWITCHED);
+    with_gpu(&graph, |gpu| {
+        // SAFETY: the cache is destroyed after all that was made with it.
+        let cache = unsafe {
+            let cache =
+                gpu.device().raw().create_pipeline_cache(&Default::default(), None).unwrap();
+            run(gpu, &graph, cache);
+            gpu.device().raw().destroy_pipeline_cache(cache, None);
+            cache
+        };
+        assert_eq!(noted("cache"), vec![cache.as_raw().to_string(); 3]);
+    });
+}
+
+#[test]
+fn passes_and_objects_bear_their_names() {
+    let graph =
+        graph(&format!("{SWITCHED}\nflag never\ntransfer Skipped {{ when never; fill steady 0 }}"));
+    with_gpu(&graph, |gpu| {
+        let passes = run(gpu, &graph, vk::PipelineCache::null());
+        assert_eq!(passes.len(), 6);
+        let labels: Vec<_> = passes.iter().flat_map(|name| [name, "end"]).collect();
+        assert_eq!(noted("label"), labels);
+        for name in ["trail", "scratch", "steady", "Clear", "kit.wgsl add"] {
+            assert!(noted("name").iter().any(|it| it == name), "nothing is named {name}");
+        }
+    });
+}
