@@ -7,11 +7,21 @@ pub const FILES: usize = 1024;
 /// Brackets or blocks inside one another; also calls, lists, records and constants.
 pub const NESTING: usize = 32;
 /// Operators and selectors in one expression.
-pub const OPERATORS: usize = 256;
+pub const OPERATORS: usize = 128;
 /// Operations from a run-time value down to its deepest operand.
 pub const EXPRESSION_DEPTH: u32 = 512;
+/// Operators that wait for one another, through constants that are declared further down.
+pub const EVALUATION_DEPTH: u32 = 192;
+/// Graphs of one file.
+pub const GRAPHS: usize = 256;
 /// Passes of one variant, after unrolling.
 pub const PASSES: usize = 100_000;
+/// Resources, samplers and calls of one variant, after unrolling.
+pub const DECLARATIONS: u64 = 200_000;
+/// Bytes of one name.
+pub const NAME_BYTES: usize = 255;
+/// Errors raised, counting each loop turn, call and variant that repeats one.
+pub const REPEATS: usize = 50_000;
 /// Statements and operators of one variant, after unrolling.
 pub const STEPS: u64 = 4_000_000;
 /// The same over all variants.

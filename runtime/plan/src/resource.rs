@@ -59,7 +59,7 @@ pub enum ResourceKind {
 /// The shape of an image.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Image {
-    /// Its format, which for an import may be [`Format::SWAPCHAIN`].
+    /// Its format, which for an import or a transient may be [`Format::SWAPCHAIN`].
     pub format: Format,
     /// The size at which it is allocated. It depends on no per-frame input.
     pub extent: Extent,

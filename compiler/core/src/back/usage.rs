@@ -33,7 +33,10 @@ fn attachment(resource: &Resource) -> Usage {
 fn of_use(used: &Use, resource: &Resource) -> Usage {
     let mut usage =
         of_access(used.scope.access, resource.image().is_some(), used.view.format.is_some());
+    // Older validation layers allow the read-only depth layout to attachments alone.
+    let is_own = !matches!(resource.ownership, Ownership::Import { .. });
     if used.view.layout == Layout::Attachment
+        || used.view.layout == Layout::DepthRead && is_own
         || used.scope.access.contains(Access::DEPTH_STENCIL_ATTACHMENT_READ)
     {
         usage |= attachment(resource);

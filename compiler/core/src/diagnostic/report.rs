@@ -41,6 +41,13 @@ impl Report {
         }
     }
 
+    /// Whether this would only add to a diagnostic that there is already.
+    pub fn has(&self, problem: &Problem) -> bool {
+        problem.0.as_ref().is_some_and(|details| {
+            self.entries.contains_key(&(details.code, details.identity.clone()))
+        })
+    }
+
     /// Reports a failure, and hands on a success.
     pub fn take<T>(&mut self, outcome: Outcome<T>) -> Option<T> {
         outcome.map_err(|problem| self.add(problem)).ok()
@@ -53,7 +60,9 @@ impl Report {
 
     /// Whether a limit was passed, so that all work should end.
     pub fn should_stop(&self) -> bool {
-        self.at_limit || self.raised > 0 && self.entries.len() >= limits::DIAGNOSTICS
+        self.at_limit
+            || self.raised > limits::REPEATS && !self.entries.is_empty()
+            || self.raised > 0 && self.entries.len() >= limits::DIAGNOSTICS
     }
 
     pub fn enter_variant(&mut self, index: usize) {

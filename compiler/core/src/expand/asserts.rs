@@ -10,7 +10,7 @@ use super::scope::words;
 use super::value::Value;
 use super::{Expander, out_of_range};
 use crate::diagnostic::{Code, Outcome, Problem};
-use crate::ir::{MemoryClaim, OrderClaim, Passes, Tables, Term};
+use crate::ir::{MemoryClaim, OrderClaim, Passes, Tables, Term, gaps_around};
 use crate::source::Span;
 use crate::syntax::ast::{Assert, Expr, ExprKind, Label, Name, Operator};
 
@@ -30,7 +30,8 @@ pub struct PassNames {
     pub owners: Vec<(ResourceId, PassName)>,
     pub afters: Vec<(usize, PassName)>,
     orders: Vec<(PassName, PassName, Span)>,
-    independent: Vec<(PassName, Vec<Variable>, Span)>,
+    /// Each with the variables of its input, the input's name, and the assertion.
+    independent: Vec<(PassName, Vec<Variable>, Name, Span)>,
 }
 
 impl PassNames {
@@ -115,11 +116,12 @@ impl<'a> Expander<'a, '_> {
         let resolve = |this: &mut Self, name| {
             let passes =
                 if this.report.should_stop() { Err(Problem::FOLLOW_ON) } else { this.passes(name) };
-            this.frame.has_gaps |= passes.is_err();
+
             this.report.take(passes)
         };
         for (pass, name) in std::mem::take(&mut self.names.afters) {
             let earlier = resolve(self, name);
+            self.frame.gaps.extend(gaps_around(pass).into_iter().filter(|_| earlier.is_none()));
             self.frame.passes[pass].after.extend(earlier);
         }
         for (first, second, span) in std::mem::take(&mut self.names.orders) {
@@ -127,9 +129,9 @@ impl<'a> Expander<'a, '_> {
                 self.frame.orders.push(OrderClaim { first, second, span });
             }
         }
-        for (name, inputs, span) in std::mem::take(&mut self.names.independent) {
+        for (name, inputs, input, span) in std::mem::take(&mut self.names.independent) {
             if let Some(passes) = resolve(self, name) {
-                let outcome = self.passes_independent(&passes, &inputs, span);
+                let outcome = self.passes_independent(&passes, &inputs, &input, span);
                 self.report.take(outcome);
             }
         }
@@ -230,7 +232,7 @@ impl<'a> Expander<'a, '_> {
         }
         if !subject.root_name().is_some_and(|name| self.is_declared(name)) {
             let name = self.pass_name(subject)?;
-            self.names.independent.push((name, inputs, span));
+            self.names.independent.push((name, inputs, input.clone(), span));
             return Ok(());
         }
         let value = self.eval(subject)?;
@@ -250,6 +252,7 @@ impl<'a> Expander<'a, '_> {
         &mut self,
         passes: &Passes,
         inputs: &[Variable],
+        input: &Name,
         span: Span,
     ) -> Outcome<()> {
         for &index in passes.members.iter() {
@@ -265,11 +268,11 @@ impl<'a> Expander<'a, '_> {
             for (slice, at) in used.chain(accessed).collect::<Vec<_>>() {
                 if self.depends(self.resource_sources(slice.resource), inputs) {
                     return Err(contract(
-                        format!("`{}` is not independent of it", passes.name),
+                        format!("`{}` depends on `{}`", passes.name, input.text),
                         span,
                     )
                     .label(at, "the size of this depends on it")
-                    .help("size the pass's resources without it"));
+                    .help(format!("size the pass's resources without `{}`", input.text)));
                 }
             }
         }

@@ -133,8 +133,11 @@ impl<'a> Expander<'a, '_> {
                 target.slice.side = Side::Previous;
                 Value::Resource(target)
             }
-            ("previous", value @ (Value::Extent(_) | Value::Number(_))) => {
+            ("previous", value @ Value::Extent(_)) => {
                 self.each_number(value, at, Self::previous)?
+            }
+            ("previous", Value::Number(term)) if self.follows_extents(term) => {
+                Value::Number(self.previous(term))
             }
             (_, Value::Resource(target)) => {
                 self.keeps_earlier_frames(target, "valid", span)?;
@@ -144,7 +147,16 @@ impl<'a> Expander<'a, '_> {
                     true,
                 ))
             }
-            (_, value) => return Err(value.mismatch("a history", at)),
+            (_, value) => {
+                let message = format!("`{function}` takes a history, not {}", value.kind());
+                return Err(Problem::new(
+                    Code::NotHistory,
+                    message,
+                    span,
+                    "this keeps no earlier frame",
+                )
+                .help("name a `history` image or buffer; keep a number in a `history buffer`"));
+            }
         })
     }
 
@@ -211,6 +223,15 @@ impl<'a> Expander<'a, '_> {
             }
             _ => None,
         })
+    }
+
+    /// Whether `term` is a constant or a measure of some extent, and so has a previous value.
+    fn follows_extents(&self, term: Term) -> bool {
+        let Term::Symbolic(id) = term else { return true };
+        let is_extent = |variable: &Variable| {
+            matches!(variable, Variable::Active(..) | Variable::HostExtent(..))
+        };
+        self.tables.exprs.variables([id]).iter().any(is_extent)
     }
 
     /// `term` with each dynamic extent as the last committed frame had it.

@@ -40,6 +40,7 @@ const KINDS: &[(&str, Kind)] = &[
     ("f32", Kind::Number(ParamType::F32)),
     ("ratio", Kind::Number(ParamType::Ratio)),
     ("const", Kind::Any),
+    ("constant", Kind::Any),
 ];
 
 impl<'a> Expander<'a, '_> {
@@ -58,6 +59,7 @@ impl<'a> Expander<'a, '_> {
         let parameters = &subgraph.parameters;
         self.steps += (parameters.len() * arguments.len()) as u64;
         self.step(span)?;
+        self.count_declaration(span)?;
         let mut given: Vec<Option<(Span, Outcome<Value>)>> =
             parameters.iter().map(|_| None).collect();
         let mut faults = Vec::new();
@@ -87,7 +89,11 @@ impl<'a> Expander<'a, '_> {
         }
         let misspelt = !faults.is_empty();
         let calls = [&self.activation().calls[..], &[span]].concat();
-        self.activations.push(Activation::for_call(format!("{full_name}."), calls.into()));
+        self.activations.push(Activation::new(
+            subgraph.name.span,
+            format!("{full_name}."),
+            calls.into(),
+        ));
         for (parameter, given) in parameters.iter().zip(given) {
             let value = match (given, &parameter.default) {
                 (Some((_, value)), _) => value,

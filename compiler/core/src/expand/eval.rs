@@ -15,6 +15,18 @@ use crate::syntax::ast::{Expr, ExprKind, Keyword, Operator};
 impl<'a> Expander<'a, '_> {
     pub(super) fn eval(&mut self, expr: &'a Expr) -> Outcome<Value> {
         self.step(expr.span)?;
+        if self.evaluating >= limits::EVALUATION_DEPTH {
+            let (what, help) =
+                ("operators waiting for one another", "move each constant above those that use it");
+            return Err(Problem::limit(what, limits::EVALUATION_DEPTH, expr.span, help));
+        }
+        self.evaluating += 1;
+        let value = self.value_of(expr);
+        self.evaluating -= 1;
+        value
+    }
+
+    fn value_of(&mut self, expr: &'a Expr) -> Outcome<Value> {
         let value = match &expr.kind {
             ExprKind::Number(number) => return Ok(Value::Number(Term::Const(*number))),
             ExprKind::Name(name) => {
@@ -181,7 +193,9 @@ impl<'a> Expander<'a, '_> {
                 )));
             }
             _ => {
-                return Err(b.mismatch(a.kind(), right.span).label(left.span, "compared with this"));
+                return Err(b
+                    .mismatch(a.kind(), right.span)
+                    .label(left.span, "compared with this"));
             }
         };
         let (a, b) = if swapped { (b, a) } else { (a, b) };
@@ -382,6 +396,13 @@ impl<'a> Expander<'a, '_> {
     pub(super) fn target(&mut self, expr: &'a Expr) -> Outcome<Target> {
         match self.eval(expr)? {
             Value::Resource(target) => Ok(target),
+            Value::Sampler(_) => Err(Problem::new(
+                Code::AccessMismatch,
+                "expected an image or a buffer, found a sampler",
+                expr.span,
+                "this is a sampler",
+            )
+            .help("give it to a pass with `sampler NAME`, or `sample IMAGE with NAME`")),
             other => Err(other.mismatch("an image or a buffer", expr.span)),
         }
     }

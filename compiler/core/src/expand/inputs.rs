@@ -55,7 +55,8 @@ impl<'a> Expander<'a, '_> {
                 } else {
                     ("options", limits::OPTIONS)
                 };
-                self.report.add(Problem::limit(what, most, statement.span, help));
+                let problem = Problem::limit(what, most, statement.span, help);
+                self.report.add(problem.label(graph.name.span, "in this graph"));
                 return Vec::new();
             }
             combinations = (combinations.iter())
@@ -283,6 +284,7 @@ impl<'a> Expander<'a, '_> {
     }
 
     pub(super) fn sampler_statement(&mut self, name: &Name, words: &'a [Expr]) -> Outcome<()> {
+        self.count_declaration(name.span)?;
         let sampler = self.build_sampler(name, Words::new(words, name.span));
         let value = sampler
             .map(|sampler| Value::Sampler(SamplerId(intern(&mut self.tables.samplers, sampler))));

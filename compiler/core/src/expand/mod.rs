@@ -54,8 +54,12 @@ pub struct Expander<'a, 'r> {
     activations: Vec<Activation<'a>>,
     /// Blocks being walked inside one another.
     nesting: usize,
+    /// Expressions being evaluated inside one another, through the constants that they name.
+    evaluating: u32,
     /// The loops being unrolled.
     loops: Vec<Span>,
+    /// Resources, samplers and calls of this variant so far.
+    declarations: u64,
     /// Statements and operators of this variant so far.
     steps: u64,
 }
@@ -106,7 +110,9 @@ impl<'a, 'r> Expander<'a, 'r> {
             names: PassNames::default(),
             activations: vec![Activation::default()],
             nesting: 0,
+            evaluating: 0,
             loops: Vec::new(),
+            declarations: 0,
             steps: 0,
         };
         expander.resolve_globals();
@@ -120,8 +126,10 @@ impl<'a, 'r> Expander<'a, 'r> {
         self.steps = 0;
         loop {
             self.frame = Frame::default();
+            self.declarations = 0;
             self.names = PassNames::default();
-            self.activations = vec![Activation::default()];
+            self.activations =
+                vec![Activation::new(graph.name.span, String::new(), Default::default())];
             self.mips.begin(&wanted.mip_counts);
             self.graph_body(&graph.body);
             if !self.mips.must_start_over() {
@@ -178,6 +186,19 @@ impl<'a, 'r> Expander<'a, 'r> {
         self.steps += 1;
         if self.steps > limits::STEPS {
             return Err(self.unrolled_too_far("statements and operators", limits::STEPS, span));
+        }
+        Ok(())
+    }
+
+    /// Counts a resource, a sampler or a call, which costs far more than other statements.
+    fn count_declaration(&mut self, span: Span) -> Outcome<()> {
+        self.declarations += 1;
+        if self.declarations > limits::DECLARATIONS {
+            return Err(self.unrolled_too_far(
+                "resources, samplers and calls",
+                limits::DECLARATIONS,
+                span,
+            ));
         }
         Ok(())
     }
@@ -274,8 +295,12 @@ impl<'a, 'r> Expander<'a, 'r> {
             self.declare_absent(body);
         }
         self.loops.push(name.span.to(range.span));
-        let mut sound = Ok(true);
+        let (mut sound, raised) = (Ok(true), self.report.raised());
         for index in start..end {
+            // Further turns would only raise the same errors again.
+            if self.report.raised() - raised > limits::DIAGNOSTICS {
+                sound = sound.and(Err(Problem::FOLLOW_ON));
+            }
             if self.should_stop() || sound.is_err() {
                 break;
             }
@@ -306,7 +331,13 @@ impl<'a, 'r> Expander<'a, 'r> {
 
 /// Adds the calls through which a statement was reached.
 pub fn within_calls(problem: Problem, calls: &[Span]) -> Problem {
-    calls.iter().rev().take(3).fold(problem, |problem, &call| problem.label(call, "in this call"))
+    // The innermost ones, and the one in the graph itself.
+    calls
+        .iter()
+        .rev()
+        .take(3)
+        .chain(calls.first())
+        .fold(problem, |problem, &call| problem.label(call, "in this call"))
 }
 
 /// A statement that the grammar allows, in a place or a form that has no meaning.

@@ -33,6 +33,7 @@ const UNSETTLED: Boundary = Boundary { layout: Layout::General, scope: Scope::NO
 
 impl<'a> Expander<'a, '_> {
     pub(super) fn resource(&mut self, syntax: &'a ast::Resource, span: Span) -> Outcome<()> {
+        self.count_declaration(span)?;
         let key = self.key(&syntax.label)?;
         let value = match self.declaration_of(&key) {
             Some(_) => Err(Problem::FOLLOW_ON),
@@ -170,12 +171,15 @@ impl<'a> Expander<'a, '_> {
         format: &'a Expr,
         extent: &'a Expr,
     ) -> Outcome<(ResourceKind, Region, Option<Element>)> {
+        // A one-frame image may follow an import's format, so that it can be resolved into it.
+        let follows = syntax.ownership == ast::Ownership::Transient
+            && format.word().is_none_or(|word| self.is_declared(word));
         let (format_span, format) = (format.span, self.format(format)?);
-        if format == Format::SWAPCHAIN && syntax.ownership != ast::Ownership::Import {
+        if format == Format::SWAPCHAIN && syntax.ownership != ast::Ownership::Import && !follows {
             return Err(format_use(
                 "only an import can have the swapchain's format",
                 format_span,
-                "write `import image`, or name a format",
+                "write `import image`, or name a format; a one-frame image may say `format(IMPORT)`",
             ));
         }
         if format.is_compressed()

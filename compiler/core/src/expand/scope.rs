@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Expander;
 use super::value::Value;
-use crate::diagnostic::{Outcome, Problem};
+use crate::diagnostic::{Outcome, Problem, did_you_mean};
 use crate::source::Span;
 use crate::syntax::ast::{self, Label, Name};
 
@@ -18,6 +18,8 @@ pub struct Activation<'a> {
     pub prefix: String,
     /// The calls that led here, outermost first.
     pub calls: Rc<[Span]>,
+    /// The name of the graph or subgraph.
+    origin: Option<Span>,
     values: Symbols,
     /// The turns of loops inside one another, each with its index.
     turns: Vec<(i64, Symbols)>,
@@ -32,8 +34,8 @@ pub struct Activation<'a> {
 type Symbols = FxHashMap<String, (Option<Value>, Span)>;
 
 impl<'a> Activation<'a> {
-    pub fn for_call(prefix: String, calls: Rc<[Span]>) -> Self {
-        Self { prefix, calls, ..Self::default() }
+    pub fn new(origin: Span, prefix: String, calls: Rc<[Span]>) -> Self {
+        Self { prefix, calls, origin: Some(origin), ..Self::default() }
     }
 
     fn symbols(&self) -> impl Iterator<Item = &Symbols> {
@@ -137,11 +139,14 @@ impl<'a> Expander<'a, '_> {
         if self.globals.consts.contains(name) {
             return self.file_const(name, span);
         }
-        let help = match self.activations[0].find(name) {
-            Some(_) => "a subgraph sees only its parameters and what its file declares: pass it in",
-            None => "declare it above this line",
-        };
-        Err(self.unknown("name", name, span, self.visible_names(), help))
+        let problem =
+            self.unknown("name", name, span, self.visible_names(), "declare it above this line");
+        Err(match self.activations[0].find(name) {
+            Some(&(_, outside)) => problem
+                .label(outside, "this is outside the subgraph")
+                .help("a subgraph sees only its parameters and what its file declares: pass it in"),
+            None => problem,
+        })
     }
 
     /// [`Problem::unknown`], unless a statement that was not understood may have declared it.
@@ -161,7 +166,15 @@ impl<'a> Expander<'a, '_> {
         {
             return Problem::FOLLOW_ON;
         }
-        Problem::unknown(kind, name, span, known, otherwise)
+        // One declaration mends every use in a graph or a subgraph.
+        let problem = Problem::unknown(kind, name, span, [], otherwise)
+            .about(format!("{:?} {kind} {root}", activation.origin))
+            .anywhere();
+        if self.report.has(&problem) {
+            problem
+        } else {
+            problem.help(did_you_mean(name, known, otherwise))
+        }
     }
 
     /// Notes that the statement at `span` was left out, so that nothing is blamed for its absence.
@@ -174,7 +187,7 @@ impl<'a> Expander<'a, '_> {
 
     /// Notes that the resources named at `span` may have been meant to be written there.
     pub(super) fn excuse(&mut self, span: Span) {
-        self.frame.has_gaps = true;
+        self.frame.note_gap();
         for word in words(self.unit.sources.text(span)) {
             self.steps += 1;
             if let Some(&Value::Resource(target)) = self.local(word) {
@@ -199,7 +212,9 @@ impl<'a> Expander<'a, '_> {
             let (known, help) =
                 (self.globals.sections.names(), "declare it as `section NAME { … }`");
             let problem = self.unknown("section", &name.text, name.span, known, help);
-            (self.frame.has_gaps, self.activation_mut().doubts_all) = (true, true);
+            self.frame.note_gap();
+            self.frame.lost_writes = usize::MAX / 2;
+            self.activation_mut().doubts_all = true;
             problem
         })
     }

@@ -155,7 +155,11 @@ impl<'a> Expander<'a, '_> {
             let [start, end] = [start, end].map(|index| within.start + index as u64 * unit);
             return Ok((Interval::new(start, end), is_range));
         }
-        let name = self.tables.describe(target.slice);
+        let id = target.slice.resource;
+        let name = match target.slice.region == self.frame.resources[&id].whole {
+            true => format!("`{}`", self.tables[id].name),
+            false => self.tables.describe(target.slice),
+        };
         let named =
             if is_range { format!("{what}s {start}..{end}") } else { format!("{what} {start}") };
         let symbolic = self.tables[target.slice.resource]

@@ -130,6 +130,11 @@ impl<'a> Expander<'a, '_> {
 
     /// Looks up what the layout's sets name: in this call, or else in the graph.
     pub(super) fn named_bindings(&mut self, layout: &Layout<'a>) -> Rc<[Named]> {
+        /// Bindings that cost about as much to look through as one statement does to expand.
+        const BINDINGS_PER_STEP: usize = 16;
+        self.steps +=
+            (layout.sets.iter().flatten().map(|(set, _)| set.bindings.len()).sum::<usize>()
+                / BINDINGS_PER_STEP) as u64;
         (layout.bindings())
             .filter_map(|(number, set, binding)| {
                 let expr = binding.syntax.resource.as_ref()?;

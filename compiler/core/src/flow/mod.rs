@@ -35,7 +35,7 @@ pub fn check(
 ) -> Option<Flow> {
     let timelines = Timelines::new(frame, tables, report);
     let timelines = report.take(timelines)?;
-    check_owners(frame, tables, report);
+    check_owners(frame, tables, verdicts, report);
     let liveness = contents::follow(frame, tables, &timelines, report);
     verdicts.note_histories(frame, tables);
     let order = check_order(frame, &timelines, &liveness.live, report);
@@ -70,17 +70,26 @@ fn check_order(
         all.report_cycles(frame, report);
         return None;
     };
-    if frame.has_gaps || frame.orders.is_empty() {
+    if frame.orders.is_empty() {
         return Some(all_order);
     }
     // An order that only a culled pass forced no longer holds.
-    let culled = live.contains(&false).then(|| Dependencies::forced(frame, timelines, live));
+    let culled = (frame.gaps.is_empty() && live.contains(&false))
+        .then(|| Dependencies::forced(frame, timelines, live));
     let culled_order = culled.as_ref().and_then(Dependencies::text_order);
     let mut written = Reach::new(&all, &all_order);
     let mut running =
         culled.as_ref().zip(culled_order.as_ref()).map(|(graph, order)| Reach::new(graph, order));
+    let mut gaps = frame.gaps.clone();
+    gaps.sort_unstable();
     for claim in &frame.orders {
         let sides = [&claim.first.members, &claim.second.members];
+        // What a faulty statement between the two left out may have forced the order.
+        let ends = || sides.iter().flat_map(|side| side.first().into_iter().chain(side.last()));
+        let next_gap = gaps.get(gaps.partition_point(|gap| Some(gap) <= ends().min()));
+        if next_gap.is_some_and(|gap| Some(gap) <= ends().max()) {
+            continue;
+        }
         let [first, second] = sides.map(|side| {
             side.iter().copied().filter(|&pass| live[pass as usize]).collect::<Vec<_>>()
         });
@@ -101,7 +110,7 @@ fn check_order(
     Some(all_order)
 }
 
-fn check_owners(frame: &Frame<'_>, tables: &Tables, report: &mut Report) {
+fn check_owners(frame: &Frame<'_>, tables: &Tables, verdicts: &mut Verdicts, report: &mut Report) {
     if frame.resources.values().all(|declared| declared.owner.is_none()) {
         return;
     }
@@ -124,7 +133,11 @@ fn check_owners(frame: &Frame<'_>, tables: &Tables, report: &mut Report) {
             let problem = Problem::new(Code::Owner, message, span, "written here")
                 .label(owner.span, "its owner")
                 .help(format!("move the write into `{}`, or only read it here", owner.name));
-            report.add(within_calls(problem, &pass.calls));
+            let problem = within_calls(problem, &pass.calls);
+            match owner.members.is_empty() {
+                true => verdicts.note_write_without_owner(owner.span, span, problem),
+                false => report.add(problem),
+            }
         }
     }
 }

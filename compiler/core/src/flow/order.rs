@@ -142,10 +142,13 @@ impl Dependencies {
                     continue;
                 }
                 let (name, other) = (&pass.plan.name, &frame.passes[other as usize]);
-                let message = format!(
-                    "`{name}` cannot come after `{}`, which must come after it",
-                    other.plan.name
-                );
+                let message = match *name == other.plan.name {
+                    true => format!("`{name}` cannot come after itself"),
+                    false => format!(
+                        "`{name}` cannot come after `{}`, which must come after it",
+                        other.plan.name
+                    ),
+                };
                 let problem = Problem::new(Code::Cycle, message, after.span, "this goes against the flow")
                     .label(other.span, format!("this depends on `{name}`"))
                     .help("remove this `after`, or move the passes so that the text has the order you mean");

@@ -22,6 +22,8 @@ pub struct Verdicts {
     findings: IndexMap<Subject, Option<Problem>, FxBuildHasher>,
     written_histories: FxHashSet<String>,
     read_histories: IndexMap<String, Problem, FxBuildHasher>,
+    /// Writes in variants that lack the owner, by `owner` and write.
+    ownerless: IndexMap<(Span, Span), Problem, FxBuildHasher>,
 }
 
 impl Verdicts {
@@ -34,6 +36,11 @@ impl Verdicts {
 
     pub fn note_owner(&mut self, span: Span, exists: Outcome<()>) {
         self.note((Code::UnknownName, span, None), exists.err().map(|problem| || problem));
+    }
+
+    /// The write is at fault only if some variant has the owner; if none does, its name is.
+    pub fn note_write_without_owner(&mut self, owner: Span, write: Span, problem: Problem) {
+        self.ownerless.entry((owner, write)).or_insert(problem);
     }
 
     pub fn note_histories(&mut self, frame: &Frame<'_>, tables: &Tables) {
@@ -140,6 +147,11 @@ impl Verdicts {
 
     /// Reports what stands. Warnings wait until there is no error, which could be their cause.
     pub fn finish(self, report: &mut Report) {
+        for ((owner, _), problem) in self.ownerless {
+            if let Some(None) = self.findings.get(&(Code::UnknownName, owner, None)) {
+                report.add(problem);
+            }
+        }
         let unwritten = self
             .read_histories
             .into_iter()

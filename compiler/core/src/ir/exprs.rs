@@ -2,7 +2,7 @@
 //! same for every input if their ids are equal.
 
 use rgraph_plan::{BinaryOp, Expr, ExprId, Number, UnaryOp, Variable};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::{Bounds, Table};
 
@@ -187,36 +187,26 @@ impl Exprs {
         term: Term,
         replace: &mut dyn FnMut(&mut Self, Variable) -> Option<Term>,
     ) -> Term {
-        self.substitute_once(term, replace, &mut FxHashMap::default())
-    }
-
-    fn substitute_once(
-        &mut self,
-        term: Term,
-        replace: &mut dyn FnMut(&mut Self, Variable) -> Option<Term>,
-        done: &mut FxHashMap<ExprId, Term>,
-    ) -> Term {
-        let id = match term {
+        let root = match term {
             Term::Symbolic(id) if self.facts(term).per_frame => id,
             _ => return term,
         };
-        if let Some(&known) = done.get(&id) {
-            return known;
+        let parts = self.parts([root], |id| !self.facts[id.index()].per_frame);
+        let mut results: Vec<Term> = Vec::with_capacity(parts.len());
+        for &id in &parts {
+            let of = |id: ExprId| results[parts.partition_point(|&part| part < id)];
+            results.push(match self.get(id) {
+                Expr::Variable(variable) if self.facts[id.index()].per_frame => {
+                    replace(self, variable).unwrap_or(Term::Symbolic(id))
+                }
+                Expr::Unary(op, a) if self.facts[id.index()].per_frame => self.unary(op, of(a)),
+                Expr::Binary(op, a, b) if self.facts[id.index()].per_frame => {
+                    self.binary(op, of(a), of(b))
+                }
+                _ => self.term(id),
+            });
         }
-        let result = match self.get(id) {
-            Expr::Const(_) => term,
-            Expr::Variable(variable) => replace(self, variable).unwrap_or(term),
-            Expr::Unary(op, a) => {
-                let a = self.substitute_once(self.term(a), replace, done);
-                self.unary(op, a)
-            }
-            Expr::Binary(op, a, b) => {
-                let [a, b] = [a, b].map(|id| self.substitute_once(self.term(id), replace, done));
-                self.binary(op, a, b)
-            }
-        };
-        done.insert(id, result);
-        result
+        results[results.len() - 1]
     }
 
     /// `roots` and all that they are made of, operands first. It doesn't look inside an

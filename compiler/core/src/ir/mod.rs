@@ -32,8 +32,23 @@ pub struct Frame<'a> {
     pub excused: FxHashSet<ResourceId>,
     /// Faulty writes whose resource could not even be guessed.
     pub lost_writes: usize,
-    /// Whether a faulty statement left out passes or accesses.
-    pub has_gaps: bool,
+    /// Where faulty statements left out passes or accesses: gap `n` lies just above pass `n`.
+    pub gaps: Vec<u32>,
+}
+
+impl Frame<'_> {
+    /// Notes that something is missing below the last pass so far.
+    pub fn note_gap(&mut self) {
+        let at = self.passes.len() as u32;
+        if self.gaps.last() != Some(&at) {
+            self.gaps.push(at);
+        }
+    }
+}
+
+/// The gaps that a pass with missing dependencies leaves.
+pub fn gaps_around(pass: usize) -> [u32; 2] {
+    [pass as u32, pass as u32 + 1]
 }
 
 #[derive(Debug)]

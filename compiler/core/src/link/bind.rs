@@ -147,6 +147,7 @@ pub fn length(count: Count) -> u32 {
 /// A variable that a shader uses and its pass doesn't give it.
 pub struct Missing {
     name: String,
+    is_written: bool,
     title: String,
     help: String,
     stage: Span,
@@ -191,6 +192,7 @@ impl Link<'_> {
                 if given.is_empty() && !in_host_set {
                     missing.push(Missing {
                         name: variable.binding.name.clone(),
+is_written: variable.binding.writes,
                         title: variable.title(),
                         help: match variable.binding.count {
                             Count::Unsized => "put a bindless table in a `host set`, and pin the pipeline with a `layout`".to_owned(),
@@ -207,7 +209,10 @@ impl Link<'_> {
                 merge(&mut bound, descriptors, variable, accesses)
             });
             for &index in &given {
-                let usage = &mut usage[index];
+                let (access, usage) = (&accesses[index], &mut usage[index]);
+                if variable.binding.writes && !access.effect.writes() {
+                    self.undeclared_writes.push(access.target.map(|target| target.slice.resource));
+                }
                 usage.stages |= variable.shader.entry().stage.stages();
                 usage.reads |= variable.binding.reads;
                 usage.writes |= variable.binding.writes;
@@ -431,6 +436,7 @@ impl Link<'_> {
             self.problems.push(match likeliest.map(|(index, _)| index).map(|index| missing.remove(index)) {
                 // One slip shows at both ends.
                 Some(meant) => {
+if meant.is_written && !access.effect.writes() { self.undeclared_writes.push(None); }
                     missing.retain(|other| other.title != meant.title);
                     problem.in_shader(meant.declaration.as_ref(), "this gets nothing").help(format!("did you mean {}? To bind it, {}", meant.title, meant.help))
                 }
@@ -441,7 +447,9 @@ impl Link<'_> {
                 }
             });
         }
-        while let Some(Missing { title, help, stage, declaration, .. }) = missing.pop() {
+        while let Some(Missing { title, help, stage, declaration, is_written, .. }) = missing.pop()
+        {
+            self.undeclared_writes.extend(is_written.then_some(None));
             missing.retain(|other| other.title != title);
             let problem = Problem::new(
                 Code::Unbound,

@@ -98,7 +98,7 @@ impl Link<'_> {
                 pinned.syntax.span,
             ),
             (Some((set, _)), None) => ("nothing".to_owned(), set.syntax.name.span),
-            (None, _) => ("no such set".to_owned(), layout.name.span),
+            (None, _) => (format!("no set {number}"), layout.name.span),
         };
         let wanted = spelling(used.kind, None, used.count);
         let message = format!(

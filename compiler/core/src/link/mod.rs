@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use rgraph_plan::*;
 use rgraph_spirv::{Compiled, Files, Request, ShaderError, Shaders};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diagnostic::{Code, Outcome, Problem, Report};
 use crate::expand::within_calls;
@@ -54,7 +54,11 @@ pub struct Linker<'c> {
 struct Link<'l> {
     tables: &'l mut Tables,
     resources: &'l indexmap::IndexMap<ResourceId, Declared, rustc_hash::FxBuildHasher>,
+    /// The images that some pass has as an attachment.
+    attached: FxHashSet<ResourceId>,
     problems: Vec<Problem>,
+    /// What its shaders write though the pass doesn't say so; `None` if it names no resource.
+    undeclared_writes: Vec<Option<ResourceId>>,
 }
 
 /// A pipeline whose descriptors wait for the pass's image layouts.
@@ -69,11 +73,22 @@ impl<'c> Linker<'c> {
     }
 
     pub fn link(&mut self, frame: &mut Frame<'_>, tables: &mut Tables, report: &mut Report) {
-        let mut link = Link { tables, resources: &frame.resources, problems: Vec::new() };
-        for pass in &mut frame.passes {
+        let attached = (frame.passes.iter().flat_map(|pass| &pass.plan.uses))
+            .filter(|used| matches!(used.view.layout, Layout::Attachment | Layout::DepthRead))
+            .map(|used| used.view.slice.resource)
+            .collect();
+        let mut link = Link {
+            tables,
+            attached,
+            resources: &frame.resources,
+            problems: Vec::new(),
+            undeclared_writes: Vec::new(),
+        };
+        for (pass, index) in frame.passes.iter_mut().zip(0..) {
             if report.should_stop() {
                 return;
             }
+            let mut is_incomplete = false;
             if !self.link_pass(&mut link, pass) {
                 // What the sets name may be written by the shaders that could not be read.
                 let named = pass.pipelines.iter().flat_map(|pipeline| pipeline.setup.named.iter());
@@ -84,9 +99,16 @@ impl<'c> Linker<'c> {
                     storage
                         .filter_map(|named| Some(named.contents.as_ref().ok()?.0?.slice.resource)),
                 );
-                frame.has_gaps |=
+                let has_named =
                     pass.pipelines.iter().any(|pipeline| !pipeline.setup.named.is_empty());
+                is_incomplete = has_named;
             }
+            is_incomplete |= link.problems.iter().any(|problem| {
+                matches!(problem.code(), Some(Code::Unbound | Code::AccessMismatch))
+            });
+            frame.gaps.extend(ir::gaps_around(index).into_iter().filter(|_| is_incomplete));
+            frame.excused.extend(link.undeclared_writes.iter().flatten());
+            frame.lost_writes += link.undeclared_writes.drain(..).filter(Option::is_none).count();
             for problem in link.problems.drain(..) {
                 report.add(within_calls(problem, &pass.calls));
             }
@@ -170,6 +192,8 @@ impl<'c> Linker<'c> {
                     "not found",
                 )
                 .help(where_paths_lead(&path.text))
+                .about(format!("{} {}", path.span.file, path.text))
+                .anywhere()
             });
         let shader = file.and_then(|file| {
             let [defines, constants] = lists

@@ -59,9 +59,12 @@ fn check_pinned(
                 format!("{used} bytes here"),
             )
             .in_shader(places.and_then(|places| places.declaration.as_ref()), "the push block")
-            .help(format!(
-                "make the shader's block {size} bytes, or give the layout `push {used}`"
-            )));
+            .help(match size {
+                0 => format!("give the layout `push {used}`"),
+                _ => format!(
+                    "make the shader's block {size} bytes, or give the layout `push {used}`"
+                ),
+            }));
     }
     let (Some(element), contents) =
         (layout.push.as_ref().and_then(|push| push.record.as_ref()), Type::Record(block.clone()))

@@ -244,7 +244,11 @@ impl Difference {
                         places.fields.iter().find(|known| Some(&known.0) == field(&shader).as_ref())
                     })
                     .map(|known| &known.1);
-                start(format!("at byte {offset}, {name} has {} where `{record}` has {}", describe(&shader), describe(&graph)))
+                let owner = match element.ty {
+                    Type::Record(_) => format!("`{record}`"),
+                    _ => "the graph".to_owned(),
+                };
+                start(format!("at byte {offset}, {name} has {} where {owner} has {}", describe(&shader), describe(&graph)))
                     .label(graph_span, format!("{} at byte {offset}", describe(&graph)))
                     .in_shader(location.or(whole), format!("{} at byte {offset}", describe(&shader)))
                     .help("give both the same fields in the same order; `rgc reflect` shows the shader's offsets")

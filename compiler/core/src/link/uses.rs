@@ -52,8 +52,9 @@ impl Link<'_> {
         usage: &[Usage],
         is_shaderless: bool,
     ) -> Vec<Layout> {
+        let shared = sampled_and_stored(pass);
         let layouts: Vec<_> =
-            pass.accesses.iter().map(|access| self.layout_of(pass, access)).collect();
+            pass.accesses.iter().map(|access| self.layout_of(pass, access, &shared)).collect();
         let unknown = unknown_stages(pass, is_shaderless);
         let accesses = std::mem::take(&mut pass.accesses);
         for ((access, usage), &layout) in accesses.iter().zip(usage).zip(&layouts) {
@@ -89,7 +90,12 @@ impl Link<'_> {
         layouts
     }
 
-    fn layout_of(&self, pass: &ir::Pass<'_>, access: &ir::Access<'_>) -> Layout {
+    fn layout_of(
+        &self,
+        pass: &ir::Pass<'_>,
+        access: &ir::Access<'_>,
+        shared: &[(ResourceId, Side)],
+    ) -> Layout {
         let Some(target) = access
             .target
             .filter(|target| target.view_type.is_some() && access.kind == AccessKind::Sample)
@@ -102,23 +108,35 @@ impl Link<'_> {
             return match self.tables[target.slice.resource].ownership {
                 // Where the host hands depth over as a plain texture, it stays one.
                 Ownership::Import { from: State::Sampled, .. } if !is_tested => Layout::ShaderRead,
+                // Nor may an import be taken for an attachment if nothing says that it is one.
+                Ownership::Import { from, to }
+                    if !self.attached.contains(&target.slice.resource)
+                        && ![from, to]
+                            .iter()
+                            .any(|state| matches!(state, State::Attachment | State::DepthRead)) =>
+                {
+                    Layout::ShaderRead
+                }
                 _ => Layout::DepthRead,
             };
         }
         // A subresource has one layout, and a storage image needs the general one.
-        let slices = |sampled: bool| {
-            (pass
-                .accesses
-                .iter()
-                .filter(move |other| (other.kind == AccessKind::Sample) == sampled))
-            .filter_map(|other| Some(other.target?.slice))
-            .filter(|slice| {
-                (slice.resource, slice.side) == (target.slice.resource, target.slice.side)
-            })
-        };
-        let is_also_storage = slices(false).any(|storage| {
-            slices(true).any(|sampled| regions_overlap(storage.region, sampled.region))
-        });
+        let is_also_storage = shared.contains(&(target.slice.resource, target.slice.side));
         if is_also_storage { Layout::General } else { Layout::ShaderRead }
     }
+}
+
+/// The images of which the pass has some part both as a sampled and as a storage image.
+fn sampled_and_stored(pass: &ir::Pass<'_>) -> Vec<(ResourceId, Side)> {
+    let slices = |sampled: bool| {
+        (pass.accesses.iter().filter(move |access| (access.kind == AccessKind::Sample) == sampled))
+            .filter_map(|access| Some(access.target?.slice))
+    };
+    let copy = |slice: Slice| (slice.resource, slice.side);
+    let meets = |stored: &Slice| {
+        slices(true).any(|sampled| {
+            copy(sampled) == copy(*stored) && regions_overlap(stored.region, sampled.region)
+        })
+    };
+    slices(false).filter(meets).map(copy).collect()
 }

@@ -1,11 +1,14 @@
 //! Walks the parser's pairs: blocks of statements, and the parts of one statement.
 
+use std::cmp::Ordering;
+
 use pest::iterators::{Pair, Pairs};
 
 use super::Rule;
 use super::ast::{Block, Keyword, Name, Statement, StatementKind};
 use super::expected::expected;
 use crate::diagnostic::{Outcome, Problem, Report};
+use crate::limits;
 use crate::source::Span;
 
 pub type Node<'t> = Pair<'t, Rule>;
@@ -13,6 +16,8 @@ pub type Node<'t> = Pair<'t, Rule>;
 pub struct Builder<'t, 'r> {
     pub text: &'t str,
     pub file: u32,
+    /// How the number of `{` in the text compares with that of `}`.
+    pub braces: Ordering,
     pub report: &'r mut Report,
 }
 
@@ -55,7 +60,13 @@ impl<'t> Parts<'t> {
     pub fn more(&mut self) -> Outcome<Option<Node<'t>>> {
         let Some(node) = self.head.take() else { return Ok(None) };
         self.head = self.rest.next();
-        expected(&node, self.text, self.file).map_or(Ok(Some(node)), Err)
+        let Some(problem) = expected(&node, self.text, self.file) else { return Ok(Some(node)) };
+        if node.as_rule() != Rule::want_close {
+            return Err(problem);
+        }
+        let whole = self.whole_span;
+        let start = whole.start + self.text[whole.start as usize..].find('{').unwrap_or(0) as u32;
+        Err(problem.label(Span { start, end: start + 1, ..whole }, "this is never closed"))
     }
 
     /// The next part, which the grammar guarantees.
@@ -114,6 +125,14 @@ impl<'t> Parts<'t> {
 
     pub fn name(&mut self) -> Outcome<Name> {
         let node = self.next()?;
+        if node.as_rule() == Rule::word && node.as_str().len() > limits::NAME_BYTES {
+            return Err(Problem::limit(
+                "bytes in a name",
+                limits::NAME_BYTES,
+                self.span(&node),
+                "shorten it",
+            ));
+        }
         Ok(Name { text: node.as_str().trim_matches('"').to_owned(), span: self.span(&node) })
     }
 
@@ -145,7 +164,7 @@ impl<'t, 'r> Builder<'t, 'r> {
     pub fn block<T>(&mut self, node: Node<'t>, item: ItemBuilder<'t, 'r, T>) -> Block<T> {
         let opening = span_of(&node, self.file);
         let mut nodes = Parts::new(node, self.text, self.file);
-        let mut block = Vec::with_capacity(nodes.rest.len() + 1);
+        let mut block: Block<T> = Vec::with_capacity(nodes.rest.len() + 1);
         while let Some(rule) = nodes.peek().filter(|&rule| rule != Rule::EOI) {
             if self.report.should_stop() {
                 break;
@@ -153,10 +172,26 @@ impl<'t, 'r> Builder<'t, 'r> {
             let mut span = nodes.head.as_ref().map_or(opening, |node| nodes.span(node));
             let mut built = nodes.nested(|parts| self.statement(rule, parts, item));
             if rule == Rule::want_close {
-                let brace = self.text[opening.start as usize..].find('{').unwrap_or(0) as u32;
-                let start = opening.start + brace;
-                let brace = Span { start, end: start + 1, ..opening };
-                built = built.map_err(|problem| problem.label(brace, "this is never closed"));
+                // An `if` or a `for` above may be what lacks it, and have taken in what follows.
+                if let Some(Statement {
+                    kind: kind @ (StatementKind::If(_) | StatementKind::For(..)),
+                    span,
+                }) = block.last_mut()
+                {
+                    let head = Span {
+                        end: span.start + 2 + u32::from(matches!(kind, StatementKind::For(..))),
+                        ..*span
+                    };
+                    built = built.map_err(|problem| {
+                        problem.label(head, "unless the `}` of this is missing")
+                    });
+                    *kind = StatementKind::Broken;
+                }
+            } else if rule == Rule::want_file_item && self.braces.is_lt() {
+                // One `}` too many leaves all the rest of its block outside.
+                let help = "a `}` too many has closed the graph: remove it";
+                built = built
+                    .map_err(|problem| problem.help(help).about(self.file.to_string()).anywhere());
             }
             if nodes.peek() == Some(Rule::want_end) {
                 span = nodes.head.as_ref().map_or(span, |node| span.to(nodes.span(node)));

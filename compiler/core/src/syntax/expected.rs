@@ -89,6 +89,8 @@ pub fn expected(node: &Node<'_>, text: &str, file: u32) -> Option<Problem> {
     let found = match token.chars().next() {
         None if rest.is_empty() => "the end of the file".to_owned(),
         None => "the end of the line".to_owned(),
+        Some(' ' | '\t') => "a space".to_owned(),
+        Some('"') if node.as_rule() == Rule::want_path => "a `\"` that is not closed".to_owned(),
         Some(c) if !c.is_ascii_graphic() && !is_word(c) => {
             format!("the character U+{:04X}", c as u32)
         }

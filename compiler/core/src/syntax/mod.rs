@@ -7,11 +7,14 @@ mod expr;
 mod items;
 mod pass;
 
+use std::cmp::Ordering;
+
 use pest::Parser;
 
 use crate::diagnostic::{Code, Outcome, Problem, Report};
 use crate::limits;
 use crate::source::Span;
+use ast::{FileItem, Statement, StatementKind};
 use cursor::Builder;
 
 mod grammar {
@@ -24,23 +27,45 @@ use grammar::{Grammar, Rule};
 
 /// Parses a file. A statement with a syntax error is reported, and kept as `Broken`.
 pub fn parse(text: &str, file: u32, report: &mut Report) -> ast::Block<ast::FileItem> {
-    let whole = check_nesting(text, file).and_then(|()| {
+    let whole = check_nesting(text, file).and_then(|braces| {
+        let rule = match braces {
+            Ordering::Equal => Rule::file,
+            Ordering::Greater => Rule::unclosed_file,
+            Ordering::Less => Rule::unopened_file,
+        };
         // The grammar accepts any text, so only the parser's own resource guards can fail.
-        let pair = Grammar::parse(Rule::file, text).ok().and_then(|mut pairs| pairs.next());
-        pair.ok_or_else(|| {
+        let pair = Grammar::parse(rule, text).ok().and_then(|mut pairs| pairs.next());
+        pair.map(|pair| (pair, braces)).ok_or_else(|| {
             let start = Span { file, start: 0, end: 0 };
             Problem::new(Code::Limit, "the file is too involved to parse", start, "in this file")
                 .help("nest blocks and brackets less deeply")
         })
     });
-    match report.take(whole) {
-        Some(pair) => Builder { text, file, report }.block(pair, Builder::file_item),
-        None => Vec::new(),
+    let Some((pair, braces)) = report.take(whole) else { return Vec::new() };
+    let mut block = Builder { text, file, braces, report }.block(pair, Builder::file_item);
+    adopt_strays(&mut block);
+    block
+}
+
+/// What is not understood below a graph may be statements that were meant for it.
+fn adopt_strays(block: &mut ast::Block<FileItem>) {
+    let mut above = None;
+    for Statement { kind, span } in block {
+        match kind {
+            StatementKind::Item(FileItem::Graph(graph)) => above = Some(&mut graph.body),
+            StatementKind::Item(FileItem::Subgraph(subgraph)) => above = Some(&mut subgraph.body),
+            StatementKind::Broken => above
+                .iter_mut()
+                .for_each(|body| body.push(Statement { kind: StatementKind::Broken, span: *span })),
+            _ => above = None,
+        }
     }
 }
 
-/// The parser recurses at each bracket, so their depth is bounded before it runs.
-fn check_nesting(text: &str, file: u32) -> Outcome<()> {
+/// The parser recurses at each bracket, so their depth is bounded before it runs. Compares the
+/// number of `{` with that of `}`.
+fn check_nesting(text: &str, file: u32) -> Outcome<Ordering> {
+    let mut open = 0_isize;
     let bytes = text.as_bytes();
     let (mut blocks, mut brackets, mut angles, mut at) = (0_usize, 0_usize, 0_usize, 0);
     let line_end = |from: usize, quote: u8| {
@@ -55,12 +80,13 @@ fn check_nesting(text: &str, file: u32) -> Outcome<()> {
                     .filter(|&end| bytes.get(end) == Some(&b'"'))
                     .unwrap_or(at)
             }
-            b'{' => (blocks, brackets) = (blocks + 1, 0),
-            b'}' => (blocks, brackets) = (blocks.saturating_sub(1), 0),
+            b'{' => (open, blocks, brackets) = (open + 1, blocks + 1, 0),
+            b'}' => (open, blocks, brackets) = (open - 1, blocks.saturating_sub(1), 0),
             b'(' | b'[' => brackets += 1,
             b')' | b']' => brackets = brackets.saturating_sub(1),
             b'<' => angles += 1,
-            b'\n' | b';' | b'&' | b'|' if brackets == 0 => angles = 0,
+            // None of these stands between the `<`s of one type.
+            b'\n' | b';' | b'&' | b'|' | b',' | b'>' => angles = 0,
             _ => {}
         }
         if blocks.max(brackets).max(angles) > limits::NESTING {
@@ -71,5 +97,5 @@ fn check_nesting(text: &str, file: u32) -> Outcome<()> {
         }
         at += 1;
     }
-    Ok(())
+    Ok(open.cmp(&0))
 }

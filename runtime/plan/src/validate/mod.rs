@@ -126,7 +126,8 @@ impl Graph {
             ResourceKind::Image(image) => {
                 self.has(image.active)?;
                 fixed(per_frame, image.extent.into_iter().chain([image.mips]))?;
-                require(imported || image.format != Format::SWAPCHAIN, "a swapchain is imported")?;
+                let lasts = !imported && resource.ownership != Ownership::Transient;
+                require(!lasts || image.format != Format::SWAPCHAIN, "a swapchain is imported")?;
                 require((1..=MAX_LAYERS).contains(&image.layers), "its layers are out of range")?;
                 require(is_sample_count(image.samples), "no such sample count")?;
                 require(suits(image.view_type, image.layers.into()), "its layers don't suit it")?;

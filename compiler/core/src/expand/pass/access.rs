@@ -32,8 +32,10 @@ impl<'a> Expander<'a, '_> {
 
     /// What `expr` names, which a pass means to write.
     pub(super) fn written(&mut self, expr: &'a Expr) -> Outcome<Target> {
-        let target = self.target(expr).inspect_err(|_| {
-            let Some(name) = expr.root_name().filter(|name| !self.is_declared(name)) else {
+        let target = self.target(expr).inspect_err(|problem| {
+            let is_news = problem.code().is_some();
+            let Some(name) = expr.root_name().filter(|name| is_news && !self.is_declared(name))
+            else {
                 return;
             };
             match nearest(name, self.visible_names()).and_then(|meant| self.local(meant)) {
@@ -210,6 +212,9 @@ impl<'a> Expander<'a, '_> {
             Vertices | Indices => return self.geometry(draft, kind, expr),
             Sampler => match self.eval(expr)? {
                 Value::Sampler(id) => access.sampler = Some(id),
+                Value::Resource(target) => {
+                    return self.expect_kind(target, "a sampler", "sampler", expr.span);
+                }
                 other => return Err(other.mismatch("a sampler", expr.span)),
             },
             Sample | Read | Uniform | Trace => {

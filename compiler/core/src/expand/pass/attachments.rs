@@ -164,12 +164,12 @@ impl<'a> Expander<'a, '_> {
                 .label(from.2, format!("this has {}", self.samples(from.0)))
                 .help("give the attachment `samples 4`, and the image after `resolve` none"));
         }
-        // The swapchain's format is not known yet, so nothing else can be shown to equal it.
+
         if from.1 != to.1 {
             let problem = format_use(
                 format!("`{}` cannot be resolved into `{}`", from.1, to.1),
                 to.2,
-                "give both the same format, and `blit` or draw the result onward",
+                "give both the same format, as in `image fine: format(IMAGE)`",
             );
             return Err(self.with_declaration(problem, to.0));
         }
@@ -202,8 +202,14 @@ impl<'a> Expander<'a, '_> {
         a: (Target, Span),
         b: (Target, Span),
     ) -> Problem {
-        let problem = Problem::new(Code::ExtentMismatch, message, b.1, "this differs")
-            .label(a.1, "from this");
+        let [first, second] = [a, b].map(|side| self.tables.describe(side.0.slice));
+        let problem = Problem::new(
+            Code::ExtentMismatch,
+            message,
+            b.1,
+            format!("{second} differs from {first}"),
+        )
+        .label(a.1, format!("{first} is used here"));
         self.with_declaration(self.with_declaration(problem, a.0), b.0)
     }
 

@@ -98,20 +98,18 @@ impl<'a> Expander<'a, '_> {
         let work = match draft.kind {
             PassKind::Compute => self.compute(&mut draft).map(Work::Compute),
             PassKind::Raster => self.raster(&mut draft).map(Work::Raster),
-            PassKind::Transfer if draft.operations.is_empty() && draft.pass.sound => {
-                Err(misplaced(
-                    "this transfer pass does nothing",
-                    name_span,
-                    "add a `clear`, `fill`, `copy` or `blit`, or put the whole pass in the `if`",
-                ))
+            PassKind::Transfer => {
+                // Where an `if` leaves it nothing to do, there is nothing to keep.
+                draft.pass.keep &= !draft.operations.is_empty();
+                Ok(Work::Transfer(std::mem::take(&mut draft.operations)))
             }
-            PassKind::Transfer => Ok(Work::Transfer(std::mem::take(&mut draft.operations))),
         };
         let (mut pass, index) = (draft.pass, self.frame.passes.len());
         pass.plan.condition =
             (draft.condition != Term::ONE).then(|| self.tables.exprs.id(draft.condition));
         let outcome = work.map(|work| pass.plan.work = work);
         pass.sound &= outcome.is_ok();
+        self.frame.gaps.extend(ir::gaps_around(index).into_iter().filter(|_| !pass.sound));
         self.names.define(&pass.plan.name, index as u32..index as u32 + 1);
         self.names.afters.extend(draft.afters.into_iter().map(|name| (index, name)));
         self.frame.passes.push(pass);
@@ -137,7 +135,6 @@ impl<'a> Expander<'a, '_> {
                     .filter_map(|accessed| self.access(draft, *kind, accessed).err())
                     .collect();
                 if !faults.is_empty() && !self.mips.must_start_over() {
-                    self.frame.has_gaps = true;
                     faults.into_iter().for_each(|problem| self.complain(problem));
                     return Err(Problem::FOLLOW_ON);
                 }
@@ -199,7 +196,6 @@ impl<'a> Expander<'a, '_> {
     }
 
     fn lose_write(&mut self) {
-        self.frame.has_gaps = true;
         self.frame.lost_writes += 1;
     }
 }
