@@ -1,0 +1,5 @@
+struct Seed {
+    vec2 center;
+    float radius;
+    float age;
+};
