@@ -75,7 +75,7 @@ impl Recorder<'_> {
             }
         }
         pass.bind_pipeline(off::SKY_PIPELINE)?;
-        pass.push(&view.sky_push(lights.to_sun))?;
+        pass.push(pass.name(), &view.sky_push(lights.to_sun))?;
         draw(pass, 3, 1);
         Ok(())
     }
@@ -93,11 +93,14 @@ impl Recorder<'_> {
         let eye = self.contents.view.current.eye().to_array();
         match self.contents.visibility {
             Visibility::Direct => {
-                pass.push(&DirectPush { light_view_projection, light_direction, eye })
+                pass.push(pass.name(), &DirectPush { light_view_projection, light_direction, eye })
             }
             Visibility::Frustum => {
                 let draw_info = [batch.first, 0, 0, 0];
-                pass.push(&GpuPush { light_view_projection, light_direction, eye, draw_info })
+                pass.push(
+                    pass.name(),
+                    &GpuPush { light_view_projection, light_direction, eye, draw_info },
+                )
             }
         }
     }

@@ -24,12 +24,14 @@ const CALLBACKS: &str = r#"
 
 fn record(pass: &mut HostPass<'_>) -> rt::Result<()> {
     let (device, commands) = (pass.device(), pass.command_buffer());
-    assert_refused(pass.push(&[0_u32; 2]), "none of its pipelines is bound");
+    assert_refused(pass.push("Sum", &[0_u32; 2]), "none of its pipelines is bound");
     if pass.name() == "Sum" {
         assert_eq!(pass.buffer("sums")?.size, 8);
         assert_refused(pass.image("result"), "it has no image `result`");
         pass.bind_pipeline("")?;
-        pass.push(&[0_u32, 3])?;
+        assert_refused(pass.push("Scene/near", &[0_u32, 3]), "doesn't take the push block");
+        assert_refused(pass.push("Sum", &3_u32), "takes a type of 8 bytes");
+        pass.push("Sum", &[0_u32, 3])?;
         // SAFETY: the pipeline is bound with its set.
         unsafe { device.cmd_dispatch(commands, 2, 1, 1) };
         return Ok(());
@@ -39,7 +41,7 @@ fn record(pass: &mut HostPass<'_>) -> rt::Result<()> {
     assert_refused(pass.bind_pipeline("nearr"), "did you mean `near`");
     for (pipeline, value) in [("near", 5_u32), ("far", 6)] {
         pass.bind_pipeline(pipeline)?;
-        pass.push(&[value, 0])?;
+        pass.push("Scene/near", &[value, 0])?;
         // SAFETY: the pipeline is bound, and reads no buffer.
         unsafe { device.cmd_draw(commands, 3, 1, 0, 0) };
     }

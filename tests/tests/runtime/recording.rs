@@ -84,7 +84,9 @@ fn a_frame_never_allocates() {
                 frame.upload("given").unwrap()[0] = at;
                 frame.push("Trail", &[0, at]).unwrap();
                 let mut paint = |pass: &mut HostPass<'_>| {
-                    pass.image("result").and(pass.bind_pipeline("")).and(pass.push(&[at, 0]))
+                    pass.image("result")
+                        .and(pass.bind_pipeline(""))
+                        .and(pass.push(pass.name(), &[at, 0]))
                 };
                 // SAFETY: the texture outlives the frame, and the command buffer is submitted next.
                 unsafe {

@@ -132,9 +132,22 @@ impl<'a> HostPass<'a> {
 
     /// Pushes a block to the pipeline that was bound last. What the graph's `push { … }` fills
     /// goes over it.
-    pub fn push<T: Pod>(&mut self, block: &T) -> Result<()> {
-        let (setup, id, bytes) = (self.resources.setup, self.bound()?, bytemuck::bytes_of(block));
-        setup.pipelines.check_push(id, self.name(), bytes)?;
+    ///
+    /// `block` names that pipeline's block, or another of the same record, as the passes of a
+    /// loop have.
+    pub fn push<'n, T: Pod>(
+        &mut self,
+        block: impl Into<Name<'n, kind::Push<T>>>,
+        value: &T,
+    ) -> Result<()> {
+        let (setup, id, bytes) = (self.resources.setup, self.bound()?, bytemuck::bytes_of(value));
+        let name = block.into().as_str();
+        if !setup.pipelines.shares_block(id, name) {
+            let problem =
+                format!("the pipeline that is bound doesn't take the push block `{name}`");
+            return Err(Error::Pass { pass: self.name().to_owned(), problem });
+        }
+        setup.pipelines.check_push(id, name, bytes)?;
         // SAFETY: the command buffer is recording.
         unsafe {
             setup.pipelines.push_over(self.device(), self.commands, id, bytes, &setup.values)

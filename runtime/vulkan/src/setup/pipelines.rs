@@ -1,9 +1,10 @@
 //! Each pipeline of each pass, with the descriptor sets and push constants that go with it.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use ash::vk;
-use rgraph_plan::{Format, Pass, PassPipeline, PushValue, Scalar};
+use rgraph_plan::{Format, Pass, PassPipeline, PushValue, Record, Scalar};
 use rustc_hash::FxHashMap;
 
 use super::resources::Resources;
@@ -23,8 +24,8 @@ pub(crate) struct Bound {
     sets: Range<usize>,
     push: Range<usize>,
     fills: Range<usize>,
-    /// The size of the push block's record, which may be less than its range.
-    record_size: usize,
+    /// The push block's record, which may be smaller than its range.
+    record: Option<Arc<Record>>,
     /// Whether the host has written its push bytes since the frame began.
     host_filled: bool,
 }
@@ -126,25 +127,27 @@ impl Pipelines {
             sets: first_set..self.sets.len(),
             push: first_byte..self.push.len(),
             fills: first_fill..self.fills.len(),
-            record_size: bound.push_record.as_ref().map_or(layout.push_size, |record| record.size)
-                as usize,
+            record: bound.push_record.clone(),
             host_filled: false,
         });
         self.host_filled.reserve(self.all.len());
         Ok(())
     }
 
+    /// Whether a pipeline's push block is the one of this name, or has the same record.
+    pub fn shares_block(&self, id: usize, name: &str) -> bool {
+        let named = self.by_name.get(name).map_or(&[][..], Vec::as_slice);
+        named.contains(&id) || named.iter().any(|&it| self.all[it].record == self.all[id].record)
+    }
+
     /// Refuses bytes that are not of the size of a pipeline's push block.
     pub fn check_push(&self, id: usize, name: &str, bytes: &[u8]) -> Result<(), Error> {
         let bound = &self.all[id];
-        if bytes.len() == bound.record_size || bytes.len() == bound.push.len() {
+        let size = bound.record.as_ref().map_or(bound.push.len(), |record| record.size as usize);
+        if bytes.len() == size || bytes.len() == bound.push.len() {
             return Ok(());
         }
-        Err(Error::Size {
-            name: name.to_owned(),
-            expected: bound.record_size as u64,
-            given: bytes.len() as u64,
-        })
+        Err(Error::Size { name: name.to_owned(), expected: size as u64, given: bytes.len() as u64 })
     }
 
     /// Takes the host's bytes for this frame. [`Self::refresh`] puts the graph's over them.
