@@ -16,6 +16,14 @@ pub(crate) const SETTINGS: [&CStr; 3] = [
     c"syncval_load_op_after_store_op_validation",
 ];
 
+/// Messages that tell of no fault: on the layer's own settings, such as one that it doesn't know,
+/// and on an output that the next stage doesn't read, which a shared vertex shader often has.
+const REMARKS: [&CStr; 3] = [
+    c"VALIDATION-SETTINGS",
+    c"UNASSIGNED-CoreValidation-Shader-OutputNotConsumed",
+    c"WARNING-Shader-OutputNotConsumed",
+];
+
 /// One fault in a loop can give millions of messages, and the first say it all.
 const MAX_MESSAGES: usize = 50;
 
@@ -91,8 +99,7 @@ unsafe extern "system" fn collect(
         )
     };
     let mut messages = lock(&messages.0);
-    // What a layer says of its own settings, such as one that it doesn't know, is no fault.
-    if messages.len() < MAX_MESSAGES && id != Some(c"VALIDATION-SETTINGS") {
+    if messages.len() < MAX_MESSAGES && !id.is_some_and(|id| REMARKS.contains(&id)) {
         let [id, text] = [id, text].map(|part| part.unwrap_or_default().to_string_lossy());
         messages.push(format!("[{id}] {text}"));
     }

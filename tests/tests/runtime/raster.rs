@@ -163,3 +163,24 @@ fn mesh_shaders_draw_where_the_device_has_them() {
         assert_eq!(runner.read("result").unwrap(), [50]);
     });
 }
+
+#[test]
+fn an_output_that_no_stage_reads_is_no_fault() {
+    let shader = "struct Corner { @builtin(position) at: vec4f, @location(0) spare: f32 }
+        @vertex fn corner() -> Corner { return Corner(); }
+        @fragment fn shade() -> @location(0) vec4u { return vec4u(); }";
+    let text = r#"graph Test {
+        export image result: R32_UINT @ 1x1
+        raster Draw {
+            color result clear(3, 0, 0, 0)
+            pipeline { vertex "own.wgsl" entry corner; fragment "own.wgsl" entry shade }
+            draw 3
+        }
+    }"#;
+    let graph = compile(text, &[("own.wgsl", shader)], Default::default());
+    with_gpu(&graph, |gpu| {
+        let mut runner = runner(gpu, &graph, [1, 1]);
+        frame(&mut runner, nothing);
+        assert_eq!(read(&mut runner, "result"), [3]);
+    });
+}
