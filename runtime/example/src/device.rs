@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use ash::vk;
 use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
 use rgraph_runtime::DeviceFeatures;
-use rgraph_runtime::plan::Requirements;
+use rgraph_runtime::plan::{Feature, Requirements};
 
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -55,7 +55,9 @@ impl Device {
                     device: raw.clone(),
                     physical_device: physical,
                     debug_settings: Default::default(),
-                    buffer_device_address: false,
+                    buffer_device_address: features
+                        .features
+                        .contains(&Feature::BufferDeviceAddress),
                     allocation_sizes: Default::default(),
                 })?;
                 let (queue, allocator) =

@@ -1,31 +1,18 @@
 //! All that the engine writes to adopt the graph.
 
 use ash::vk;
-use rgraph_runtime::{self as rt, plan::Requirements};
+use rgraph_runtime as rt;
 
 use crate::device::{Device, Result};
 use crate::scene::{Scene, View};
 
 rt::include_graphs!();
 
-/// Read before the device is made.
-pub fn requirements() -> Result<Requirements> {
-    Ok(Requirements::of(&*frame::graph()?))
-}
-
 /// # Safety
-/// `device` outlives the program and its instances.
+/// `device` was made for `frame::requirements`, and outlives the program and its instances.
 pub unsafe fn program(device: &Device) -> Result<rt::Program> {
-    let info = rt::DeviceInfo {
-        instance: &device.instance,
-        physical: device.physical,
-        device: &device.raw,
-        queue_family: device.family,
-        enabled: &device.features,
-        debug_labels: false,
-        pipeline_cache: vk::PipelineCache::null(),
-        allocator: device.allocator(),
-    };
+    let Device { instance, physical, raw, family, features, .. } = device;
+    let info = rt::DeviceInfo::new(instance, *physical, raw, *family, features, device.allocator());
     // SAFETY: the caller keeps the device alive, and the graph is the one that was compiled in.
     Ok(unsafe { rt::Program::new(&rt::Device::new(info)?, frame::graph()?, Default::default()) }?)
 }
@@ -56,15 +43,7 @@ pub unsafe fn draw(
     submit: impl FnOnce() -> Result<()>,
 ) -> Result<rt::FrameId> {
     let mut frame = instance.begin()?;
-    frame.set(&frame::Imports { target })?;
-    frame.set(&frame::Params { capture })?;
-    // SAFETY: the caller's promises are those that these calls ask for.
-    let id = unsafe {
-        let frame = frame.prepare()?;
-        frame.record(commands, &mut frame::passes(&mut scene))?;
-        submit()?;
-        frame.submitted()
-    };
-    instance.commit_all();
-    Ok(id)
+    frame.set(&(frame::Imports { target }, frame::Params { capture }))?;
+    // SAFETY: the caller's promises are those that it asks for.
+    unsafe { frame.run(commands, frame::passes(&mut scene), submit) }
 }

@@ -13,7 +13,7 @@ use scene::{Scene, View};
 const FRAMES: u32 = 6;
 
 fn main() -> Result<()> {
-    let device = Device::new(&glue::requirements()?)?;
+    let device = Device::new(&glue::frame::requirements()?)?;
     let scene = Scene::new(&device)?;
     // SAFETY: the device is dropped last.
     let program = unsafe { glue::program(&device) }?;

@@ -25,8 +25,33 @@ pub struct DeviceInfo<'a> {
     pub debug_labels: bool,
     /// The cache that pipelines are built with, or a null handle.
     pub pipeline_cache: vk::PipelineCache,
-    /// Where memory comes from.
+    /// Where memory comes from. If `enabled` has `bufferDeviceAddress`, gpu-allocator must have
+    /// been made with its `buffer_device_address`.
     pub allocator: Arc<dyn Allocator>,
+}
+
+impl<'a> DeviceInfo<'a> {
+    /// A device with no debug labels and no pipeline cache.
+    pub fn new(
+        instance: &'a ash::Instance,
+        physical: vk::PhysicalDevice,
+        device: &'a ash::Device,
+        queue_family: u32,
+        enabled: &'a DeviceFeatures,
+        allocator: Arc<dyn Allocator>,
+    ) -> Self {
+        let (debug_labels, pipeline_cache) = Default::default();
+        Self {
+            instance,
+            physical,
+            device,
+            queue_family,
+            enabled,
+            debug_labels,
+            pipeline_cache,
+            allocator,
+        }
+    }
 }
 
 /// A borrowed Vulkan device. Clones are cheap, and share it.

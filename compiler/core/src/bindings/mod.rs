@@ -108,6 +108,8 @@ pub mod {name} {{
     pub static BUNDLE: &[u8] = include_bytes!({file:?});
     /// Reads [`BUNDLE`].
     pub fn graph() -> rt::Result<::std::sync::Arc<rt::plan::Graph>> {{ rt::load(BUNDLE) }}
+    /// What its variants need of a device.
+    pub fn requirements() -> rt::Result<rt::plan::Requirements> {{ graph().map(|graph| rt::plan::Requirements::of(&graph)) }}
 {body}}}"#
             );
             bundle_files.push(file);

@@ -10,7 +10,7 @@ use bytemuck::Pod;
 use rgraph_plan::{Number, Ownership, Side};
 
 use crate::instance::{check_element, misaligned};
-use crate::{Error, Instance, Name, Result, kind};
+use crate::{Error, FrameId, Instance, Name, Result, kind};
 pub use host_pass::{HostPass, HostPasses, NoHostPasses};
 pub use record::Prepared;
 pub use resources::{BufferRef, ImageRef, PassResources};
@@ -40,6 +40,13 @@ pub trait Inputs {
     fn give(&self, frame: &mut Frame<'_>) -> Result<()>;
 }
 
+impl<A: Inputs, B: Inputs> Inputs for (A, B) {
+    fn give(&self, frame: &mut Frame<'_>) -> Result<()> {
+        self.0.give(frame)?;
+        self.1.give(frame)
+    }
+}
+
 /// A frame that takes its inputs. Nothing that is set here lasts to the next frame, and what
 /// only other variants use may be set to no effect.
 pub struct Frame<'a> {
@@ -56,7 +63,7 @@ impl<'a> Frame<'a> {
         self.instance
     }
 
-    /// Sets generated `Params` or `Imports`.
+    /// Sets generated `Params` or `Imports`, or a pair of them.
     pub fn set(&mut self, inputs: &(impl Inputs + ?Sized)) -> Result<()> {
         inputs.give(self)
     }
@@ -175,5 +182,28 @@ impl<'a> Frame<'a> {
             instance.setup.prepare(slot, instance.memory.committed, &instance.memory.previous)
         }?;
         Ok(Prepared::new(instance))
+    }
+
+    /// Prepares and records the frame, has the host `submit` it, and commits it with every
+    /// history group. After an error, the frame has been dropped.
+    ///
+    /// # Safety
+    /// As for [`prepare`](Self::prepare), [`Prepared::record`] and [`Prepared::submitted`].
+    /// `submit` succeeds if and only if it submits `commands`.
+    pub unsafe fn run<E: From<Error>>(
+        self,
+        commands: vk::CommandBuffer,
+        mut host: impl HostPasses,
+        submit: impl FnOnce() -> Result<(), E>,
+    ) -> Result<FrameId, E> {
+        // SAFETY: the caller's promises are passed on.
+        let id = unsafe {
+            let frame = Frame::new(self.instance).prepare()?;
+            frame.record(commands, &mut host)?;
+            submit()?;
+            frame.submitted()
+        };
+        self.instance.commit_all();
+        Ok(id)
     }
 }
