@@ -21,6 +21,8 @@ pub enum Visibility {
     Direct,
     /// The GPU culls against the view's frustum, into indirect draws.
     Frustum,
+    /// The GPU also culls what other objects hide, against a pyramid of depths (the HZB).
+    Occlusion,
 }
 
 impl fmt::Display for Visibility {
@@ -28,6 +30,7 @@ impl fmt::Display for Visibility {
         f.write_str(match self {
             Self::Direct => "direct",
             Self::Frustum => "frustum",
+            Self::Occlusion => "occlusion",
         })
     }
 }

@@ -48,7 +48,7 @@ pub use rgraph_temporal::{
     PixelRect, ScaleError, TeleportLimits, TemporalCapabilities, TemporalMode, TemporalResetReason,
     TemporalSetting,
 };
-pub use snapshot::{Cone, Light, Material, Object, Sky, Snapshot, Sun, srgb};
+pub use snapshot::{AlphaMode, Cone, Light, Material, Object, Sky, Snapshot, Sprite, Sun, srgb};
 pub use stats::{FinishedFrame, FrameStats, PassStats, Picture};
 pub use tracker::{InstanceTracker, InstanceUpdate};
 pub use ui::{TextSize, Ui};

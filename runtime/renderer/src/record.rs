@@ -71,7 +71,7 @@ impl Recorder<'_> {
             self.push(pass, lights.sun_view_projection, batch)?;
             match visibility {
                 Visibility::Direct => self.draw_all(pass, batch),
-                Visibility::Frustum => draw_culled(pass, number)?,
+                Visibility::Frustum | Visibility::Occlusion => draw_culled(pass, number)?,
             }
         }
         pass.bind_pipeline(off::SKY_PIPELINE)?;
@@ -95,7 +95,7 @@ impl Recorder<'_> {
             Visibility::Direct => {
                 pass.push(pass.name(), &DirectPush { light_view_projection, light_direction, eye })
             }
-            Visibility::Frustum => {
+            Visibility::Frustum | Visibility::Occlusion => {
                 let draw_info = [batch.first, 0, 0, 0];
                 pass.push(
                     pass.name(),
@@ -127,7 +127,7 @@ impl Recorder<'_> {
             Visibility::Direct => (0..u64::from(batch.count)).for_each(|object| {
                 draw(1, batch.first_direct_vertex + object * u64::from(mesh.vertex_count))
             }),
-            Visibility::Frustum => draw(batch.count, mesh.first_vertex.into()),
+            Visibility::Frustum | Visibility::Occlusion => draw(batch.count, mesh.first_vertex.into()),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! What the caller gives for one frame. Colours are linear RGB, and up is +y.
 
-use glam::{Mat4, Vec3, vec3};
+use glam::camera::rh::proj::vulkan::orthographic;
+use glam::{Mat4, Vec2, Vec3, vec3};
 use rgraph_temporal::PixelRect;
 
 use crate::{MeshId, TextureId, Ui};
@@ -18,8 +19,10 @@ pub struct Snapshot {
     pub camera_cut: bool,
     /// The caller's name for the view. Another name starts history afresh.
     pub view_id: u64,
-    /// The opaque objects.
+    /// The objects, in any order. A list that keeps its order from frame to frame is fastest.
     pub objects: Vec<Object>,
+    /// Drawn in this order, after all objects.
+    pub sprites: Vec<Sprite>,
     /// The directional light.
     pub sun: Sun,
     /// The background, and the light that comes from it.
@@ -30,6 +33,12 @@ pub struct Snapshot {
     pub ui: Ui,
     /// Whether to copy the picture back, into [`FinishedFrame::picture`](crate::FinishedFrame).
     pub readback: bool,
+    /// Whether to copy back what culling left and what the resolve accepted, into the
+    /// [stats](crate::FrameStats). `readback` does so too.
+    pub read_counts: bool,
+    /// Whether to copy back a temporal mode's motion, into
+    /// [`FinishedFrame::velocity`](crate::FinishedFrame).
+    pub read_velocity: bool,
 }
 
 impl Snapshot {
@@ -42,11 +51,25 @@ impl Snapshot {
             camera_cut: false,
             view_id: 0,
             objects: Vec::new(),
+            sprites: Vec::new(),
             sun: Sun::default(),
             sky: Sky::default(),
             lights: Vec::new(),
             ui: Ui::default(),
             readback: false,
+            read_counts: false,
+            read_velocity: false,
+        }
+    }
+
+    /// An empty 2D scene. It shows x from 0 at the left to `size.x`, y from 0 at the bottom to
+    /// `size.y`, and z from 1 (near) to -1.
+    pub fn flat(size: Vec2, background: Vec3) -> Self {
+        let (zenith, horizon, ground) = (background, background, background);
+        Self {
+            sun: Sun { color: Vec3::ZERO, ..Sun::default() },
+            sky: Sky { zenith, horizon, ground, ..Sky::default() },
+            ..Self::new(Mat4::IDENTITY, orthographic(0.0, size.x, 0.0, size.y, -1.0, 1.0))
         }
     }
 }
@@ -65,6 +88,50 @@ pub struct Object {
     pub material: Material,
 }
 
+/// An unlit, blended picture in the scene. Opaque objects hide it, and it hides nothing that is
+/// drawn later. Its pixels take nothing from history.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sprite {
+    /// Places [`Mesh::square`](crate::Mesh::square) in the world. Both sides show.
+    pub transform: Mat4,
+    /// Its picture; white if `None`.
+    pub texture: Option<TextureId>,
+    /// The texture coordinates of its top left and bottom right corners.
+    pub uv: [Vec2; 2],
+    /// Multiplies the texture's colour.
+    pub color: Vec3,
+    /// Multiplies the texture's alpha.
+    pub opacity: f32,
+}
+
+impl Sprite {
+    /// All of a texture, facing +z.
+    pub fn new(texture: Option<TextureId>, center: Vec3, size: Vec2) -> Self {
+        Self {
+            transform: Mat4::from_translation(center) * Mat4::from_scale(size.extend(1.0)),
+            texture,
+            uv: [Vec2::ZERO, Vec2::ONE],
+            color: Vec3::ONE,
+            opacity: 1.0,
+        }
+    }
+}
+
+/// What a surface does with its alpha, which is its opacity times its texture's alpha.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum AlphaMode {
+    /// Nothing.
+    Opaque,
+    /// It has holes, in its shadow too, where alpha is below the cutoff.
+    Mask {
+        /// From 0 to 1.
+        cutoff: f32,
+    },
+    /// It is blended over what lies behind it, in the order of the objects' centres. It casts no
+    /// shadow, and its pixels take nothing from history.
+    Blend,
+}
+
 /// How a surface looks.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Material {
@@ -72,6 +139,12 @@ pub struct Material {
     pub color: Vec3,
     /// Multiplies the base colour.
     pub texture: Option<TextureId>,
+    /// From 0 to 1. It counts as `alpha_mode` says.
+    pub opacity: f32,
+    /// Whether it is solid, has holes or is translucent.
+    pub alpha_mode: AlphaMode,
+    /// The radiance that it gives off by itself.
+    pub emissive: Vec3,
     /// From 0, a mirror, to 1.
     pub roughness: f32,
     /// From 0 to 1.
@@ -92,6 +165,9 @@ impl Material {
         Self {
             color,
             texture: None,
+            opacity: 1.0,
+            alpha_mode: AlphaMode::Opaque,
+            emissive: Vec3::ZERO,
             roughness: 0.8,
             metalness: 0.0,
             unlit: 0.0,
@@ -104,6 +180,11 @@ impl Material {
     /// A surface that shows exactly this colour, and casts no shadow.
     pub const fn unlit(color: Vec3) -> Self {
         Self { unlit: 1.0, casts_shadow: false, ..Self::matte(color) }
+    }
+
+    /// This material, blended over what lies behind it.
+    pub const fn translucent(self, opacity: f32) -> Self {
+        Self { opacity, alpha_mode: AlphaMode::Blend, ..self }
     }
 }
 

@@ -81,7 +81,7 @@ macro_rules! with_settings {
         $graph::Settings {
             visibility: match $shape.visibility {
                 Visibility::Direct => $graph::Visibility::Direct,
-                Visibility::Frustum => $graph::Visibility::Frustum,
+                Visibility::Frustum | Visibility::Occlusion => $graph::Visibility::Frustum,
             },
             output: $shape.output,
             shadow_size: [$shape.shadow_size; 2],
@@ -226,7 +226,7 @@ impl Target {
         }
         stats.drawn_objects = Some(match stats.visibility {
             Visibility::Direct => stats.objects,
-            Visibility::Frustum => {
+            Visibility::Frustum | Visibility::Occlusion => {
                 let draws = &instance.readback(id, off::CULLED_DRAWS)?[..draw_count];
                 draws.iter().map(|draw| draw.instance_count as usize).sum()
             }
@@ -250,7 +250,7 @@ fn upload_scene(
         Visibility::Direct => {
             draws.write_direct_vertices(assets, view, frame.upload(off::DIRECT_VERTICES)?)
         }
-        Visibility::Frustum => {
+        Visibility::Frustum | Visibility::Occlusion => {
             draws.write_instances(frame.upload(off::INSTANCES)?);
             upload(frame, off::VIEWS, [view.record()])?;
             upload(frame, off::CULL_IDS, draws.order.iter().copied())?;
