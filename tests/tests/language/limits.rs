@@ -108,6 +108,12 @@ fn unrolling() {
 }
 
 #[test]
+fn order_assertions() {
+    let chain = "compute P[0] { keep }\nfor i in 1..7000 { compute P[i] { after P[i - 1]; keep }; assert P[0] before P[i] }";
+    refuses_body("order assertions", chain);
+}
+
+#[test]
 fn variants() {
     refuses_body("variants", &many(13, "option o#: bool = false\n"));
     refuses_body("options", &many(65, "option o#: only = only\n"));

@@ -16,3 +16,4 @@ mod kit;
 mod limits;
 mod saving;
 mod snapshots;
+mod state;

@@ -5,6 +5,7 @@ mod asserts;
 mod builtins;
 mod calls;
 mod eval;
+mod fills;
 mod globals;
 mod inputs;
 mod mips;

@@ -126,13 +126,12 @@ impl Verdicts {
                 let reads_back = used.scope.access != used.scope.access.writes();
                 let is_host_compute =
                     pass.plan.is_host_recorded() && matches!(pass.plan.work, Work::Compute(_));
-                let serves_itself = reads_back
-                    && (used.effect != Effect::Modify
-                        || !used
-                            .view
-                            .format
-                            .is_some_and(|format| format.aspects() == rgraph_plan::Aspects::COLOR))
-                    && !is_host_compute;
+                let is_color = used
+                    .view
+                    .format
+                    .is_some_and(|format| format.aspects() == rgraph_plan::Aspects::COLOR);
+                let only_passes_on = is_host_compute || is_color && used.effect == Effect::Modify;
+                let serves_itself = reads_back && !only_passes_on;
                 let dead = replacement(at).filter(|_| !serves_itself).map(|later| {
                     move || {
                         let message = format!("what `{}` writes to {} is overwritten unread", pass.plan.name, tables.describe(used.view.slice));

@@ -1,7 +1,7 @@
 //! The expression table. Expressions are simplified and stored once, so two values are the
 //! same for every input if their ids are equal.
 
-use rgraph_plan::{BinaryOp, Expr, ExprId, Number, UnaryOp, Variable};
+use rgraph_plan::{BinaryOp, Expr, ExprId, MAX_SIDE, Number, UnaryOp, Variable};
 use rustc_hash::FxHashSet;
 
 use super::{Bounds, Table};
@@ -105,11 +105,38 @@ impl Exprs {
             (UnaryOp::Floor | UnaryOp::Ceil, _) if facts.whole => return a,
             (UnaryOp::Not, Expr::Unary(UnaryOp::Not, inner)) => return Term::Symbolic(inner),
             (UnaryOp::NextPowerOfTwo, Expr::Unary(UnaryOp::NextPowerOfTwo, _)) => return a,
+            (UnaryOp::Floor | UnaryOp::Ceil, _) => {
+                if let Some(once) = self.rounded_once(op, a) {
+                    return once;
+                }
+            }
             _ => {}
         }
         let facts =
             Facts { bounds: facts.bounds.unary(op), whole: true, depth: facts.depth + 1, ..facts };
         Term::Symbolic(self.insert(Expr::Unary(op, id), |_| facts))
+    }
+
+    /// Rounding the same way before and after a division by a whole number is rounding once. So
+    /// half of a half is a quarter, and mip 1 of a half-size image is mip 2 of a full-size one.
+    fn rounded_once(&mut self, op: UnaryOp, quotient: Term) -> Option<Term> {
+        let (Term::Symbolic(dividend), share) = self.factor(quotient) else { return None };
+        (Number::ONE / share).to_integer::<u16>().filter(|&divisor| divisor > 1)?;
+        let (dividend, least) = match self.get(dividend) {
+            Expr::Binary(BinaryOp::Max, rest, least) => (rest, Some(self.term(least).constant()?)),
+            _ => (dividend, None),
+        };
+        let exact = match self.get(dividend) {
+            Expr::Unary(inner, exact) if inner == op => Term::Symbolic(exact),
+            _ => return None,
+        };
+        // Past this the fractions would grow, for no side that an image can have.
+        if self.factor(exact).1 * share * MAX_SIDE.into() < Number::ONE {
+            return None;
+        }
+        let exact = self.binary(BinaryOp::Mul, exact, share);
+        let once = self.unary(op, exact);
+        Some(least.map_or(once, |least| self.binary(BinaryOp::Max, once, op.apply(least * share))))
     }
 
     pub fn binary(&mut self, op: BinaryOp, a: Term, b: impl Into<Term>) -> Term {

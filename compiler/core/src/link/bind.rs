@@ -3,11 +3,10 @@
 use rgraph_plan::*;
 use rgraph_spirv::{Location, VariablePlaces};
 
+use super::unmatched::Missing;
 use super::{Link, Shader, abi_problem};
-use crate::diagnostic::{Code, Outcome, Problem, did_you_mean};
+use crate::diagnostic::{Code, Outcome, Problem};
 use crate::ir::{self, Target};
-use crate::source::Span;
-use crate::syntax::ast::{AccessKind, Keyword};
 
 /// What a pass's shaders do with one of its accesses.
 #[derive(Clone, Debug, Default)]
@@ -142,16 +141,6 @@ pub fn length(count: Count) -> u32 {
         Count::Fixed(length) => length,
         Count::Unsized => MAX_MIPS,
     }
-}
-
-/// A variable that a shader uses and its pass doesn't give it.
-pub struct Missing {
-    name: String,
-    is_written: bool,
-    title: String,
-    help: String,
-    stage: Span,
-    declaration: Option<Location>,
 }
 
 impl Link<'_> {
@@ -375,96 +364,6 @@ is_written: variable.binding.writes,
         descriptors
             .extend((last.element + 1..variable.length()).map(|element| Bound { element, ..last }));
         Ok(descriptors)
-    }
-
-    /// Refuses variables that got nothing, and accesses that no shader has or carries out.
-    pub(super) fn check_both_ways(
-        &mut self,
-        pass: &ir::Pass<'_>,
-        shaders: &[&Shader],
-        usage: &[Usage],
-        mut missing: Vec<Missing>,
-    ) {
-        let declared = || shaders.iter().flat_map(|shader| &shader.compiled.declared);
-        missing.reverse();
-        for (access, usage) in pass.accesses.iter().zip(usage).filter(|(_, usage)| !usage.faulty) {
-            let (title, is_declared) = match access.binding {
-                ir::Binding::Unbound => continue,
-                _ if !usage.stages.is_empty() => {
-                    if access.kind == AccessKind::Write && !usage.writes {
-                        let problem = Problem::new(
-                            Code::AccessMismatch,
-                            "the pass says `write`, but its shaders never write this",
-                            access.span,
-                            "what it holds would be undefined",
-                        );
-                        self.problems.push(
-                            problem
-                                .label(pass.span, "in this pass")
-                                .in_shader(usage.declaration.as_ref(), "never written")
-                                .help("write it in the shader, or declare `read`"),
-                        );
-                    }
-                    continue;
-                }
-                ir::Binding::Name(name, _) => (
-                    format!("`{name}`"),
-                    declared().any(|declared| declared.names.iter().any(|known| known == name)),
-                ),
-                ir::Binding::Slot(set, binding) => (
-                    format!("at {set}.{binding}"),
-                    declared().any(|declared| (declared.set, declared.binding) == (set, binding)),
-                ),
-            };
-            // A read that this entry point happens not to make is harmless; a write is not.
-            if is_declared && access.kind != AccessKind::Write {
-                continue;
-            }
-            let message = match is_declared {
-                true => format!(
-                    "the pass says `{}`, but its entry points never use the variable {title}",
-                    access.kind.word()
-                ),
-                false => format!("the shader has no variable {title}"),
-            };
-            let problem = Problem::new(Code::Unbound, message, access.span, "nothing takes this")
-                .label(pass.span, "in this pass");
-            let name = if let ir::Binding::Name(name, _) = access.binding { name } else { "" };
-            let likeliest = missing.iter().enumerate().max_by_key(|(_, missing)| {
-                std::cmp::Reverse(strsim::osa_distance(name, &missing.name))
-            });
-            self.problems.push(match likeliest.map(|(index, _)| index).map(|index| missing.remove(index)) {
-                // One slip shows at both ends.
-                Some(meant) => {
-if meant.is_written && !access.effect.writes() { self.undeclared_writes.push(None); }
-                    missing.retain(|other| other.title != meant.title);
-                    problem.in_shader(meant.declaration.as_ref(), "this gets nothing").help(format!("did you mean {}? To bind it, {}", meant.title, meant.help))
-                }
-                None => {
-                    let known = declared().flat_map(|declared| &declared.names).map(String::as_str).filter(|known| *known != name);
-                    let help = did_you_mean(name, known, "name the variable with `as NAME` or `at SET.BINDING`, or say `unbound` if the shader reaches it another way");
-                    problem.in_shader(shaders[0].compiled.places.entry.as_ref(), "this entry point").help(help)
-                }
-            });
-        }
-        while let Some(Missing { title, help, stage, declaration, is_written, .. }) = missing.pop()
-        {
-            self.undeclared_writes.extend(is_written.then_some(None));
-            missing.retain(|other| other.title != title);
-            let problem = Problem::new(
-                Code::Unbound,
-                format!("the shader uses {title}, which the pass does not give it"),
-                stage,
-                "this entry point",
-            );
-            self.problems.push(
-                problem
-                    .label(pass.span, "in this pass")
-                    .in_shader(declaration.as_ref(), "this gets nothing")
-                    .help(help)
-                    .about(title),
-            );
-        }
     }
 }
 

@@ -6,6 +6,7 @@ mod interface;
 mod layout;
 mod push;
 mod record;
+mod unmatched;
 mod uses;
 mod variable;
 

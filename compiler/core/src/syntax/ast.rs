@@ -346,7 +346,7 @@ pub struct Attachment {
 #[derive(Debug)]
 pub enum Load {
     Clear(Vec<Expr>),
-    Load,
+    Keep,
     Discard,
     Test,
 }

@@ -103,7 +103,7 @@ fn attachment(parts: &mut Parts<'_>) -> Outcome<Attachment> {
     let load = match parts.peek() {
         Some(Rule::load_clear) => Load::Clear(parts.nested(Parts::arguments)?),
         _ => match parts.next()?.as_str() {
-            "load" => Load::Load,
+            "load" => Load::Keep,
             "discard" => Load::Discard,
             _ => Load::Test,
         },

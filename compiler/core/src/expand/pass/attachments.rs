@@ -40,7 +40,7 @@ impl<'a> Expander<'a, '_> {
     ) -> Outcome<()> {
         let effect = match syntax.load {
             Load::Clear(_) | Load::Discard => Effect::Overwrite,
-            Load::Load => Effect::Modify,
+            Load::Keep => Effect::Modify,
             Load::Test if syntax.kind == AttachmentKind::Color => {
                 return Err(misplaced(
                     "only depth and stencil can be `test`",

@@ -201,7 +201,8 @@ impl<'a> Expander<'a, '_> {
         let (mut drawn, mut host) = (0, None);
         for &(amount, above, span) in &draft.amounts {
             let end = if above == 0 { pipelines.len() } else { above };
-            for index in drawn.min(end - 1)..end {
+            let first = drawn.min(end - 1);
+            for (index, pipeline) in (first..).zip(&pipelines[first..end]) {
                 match (amount, host) {
                     (Amount::Host, _) => host = Some(span),
                     (_, Some(host)) => {
@@ -213,7 +214,7 @@ impl<'a> Expander<'a, '_> {
                         .label(host, "this is before it"));
                     }
                     (_, None) => {
-                        let call = self.draw_call(draft, &pipelines[index], amount, span)?;
+                        let call = self.draw_call(draft, pipeline, amount, span)?;
                         raster.draws.push(Draw { pipeline: index as u32, call });
                     }
                 }
