@@ -1,7 +1,7 @@
 //! The host's images and buffers in a frame.
 
 use rgraph_host::{Gpu, Runner, Texture, TextureInfo};
-use rgraph_plan::{Access, Layout, Scope, Source, Stages, State};
+use rgraph_plan::{Access, Layout, Requirements, Scope, Source, Stages, State, Usage};
 use rgraph_runtime::{ImportBuffer, ImportImage, InstanceSettings, bytemuck, raw, vk};
 use rgraph_tests::gpu::*;
 
@@ -188,4 +188,16 @@ fn an_imports_first_transition_chains_with_its_semaphore() {
     assert_eq!(first.src, written(Stages::ALL_TRANSFER | Stages::COMPUTE_SHADER));
     first.src = written(Stages::ALL_TRANSFER);
     assert!(graph.verify_all().is_err());
+}
+
+#[test]
+fn an_import_in_the_read_only_depth_layout_is_an_attachment() {
+    let graph = graph(
+        "import image depths: D32_SFLOAT @ output to depth_read
+        transfer Far { clear depths (1) }",
+    );
+    assert_eq!(
+        Requirements::of(&graph).imports["depths"].usage,
+        Usage::TRANSFER_DST | Usage::DEPTH_STENCIL_ATTACHMENT
+    );
 }

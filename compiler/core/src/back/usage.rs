@@ -33,12 +33,8 @@ fn attachment(resource: &Resource) -> Usage {
 fn of_use(used: &Use, resource: &Resource) -> Usage {
     let mut usage =
         of_access(used.scope.access, resource.image().is_some(), used.view.format.is_some());
-    // Older validation layers allow the read-only depth layout to attachments alone.
-    let is_own = !matches!(resource.ownership, Ownership::Import { .. });
-    if used.view.layout == Layout::Attachment
-        || used.view.layout == Layout::DepthRead && is_own
-        || used.scope.access.contains(Access::DEPTH_STENCIL_ATTACHMENT_READ)
-    {
+    // Vulkan allows the read-only depth layout to attachments alone, even for sampling.
+    if matches!(used.view.layout, Layout::Attachment | Layout::DepthRead) {
         usage |= attachment(resource);
     }
     if resource.image().is_some_and(|image| Some(image.format) != used.view.format) {
@@ -58,9 +54,9 @@ fn of_state(state: State, resource: &Resource) -> Usage {
     let is_image = resource.image().is_some();
     match state {
         State::Undefined | State::General | State::Present => Usage::empty(),
-        State::Sampled | State::DepthRead if is_image => Usage::SAMPLED,
-        State::Sampled | State::DepthRead => Usage::empty(),
-        State::Attachment => attachment(resource),
+        State::Sampled if is_image => Usage::SAMPLED,
+        State::Sampled => Usage::empty(),
+        State::Attachment | State::DepthRead => attachment(resource),
         State::Indirect => Usage::INDIRECT,
         State::Vertex => Usage::VERTEX,
         State::TransferSrc => Usage::TRANSFER_SRC,
