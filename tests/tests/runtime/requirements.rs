@@ -162,3 +162,32 @@ fn only_several_indirect_draws_need_multi_draw() {
         compute Work { shader "own.wgsl"; dispatch indirect groups; keep }"#;
     assert_eq!(features("@compute @workgroup_size(1) fn main() {}", dispatched), [[], []]);
 }
+
+#[test]
+fn a_fallback_variant_needs_no_stage_of_the_others() {
+    let graph = graph(
+        "option modern: bool = false
+        history buffer seen: u32[1]
+        persistent buffer scratch: u32[1]
+        export image result: R32_UINT @ output
+        transfer Note { fill seen 1; fill scratch 0 }
+        if modern {
+            import acceleration_structure world
+            compute Build { build world; read seen; write scratch }
+            raster Draw { color result discard; read previous(seen) in mesh }
+        } else {
+            transfer Blank { clear result (4, 0, 0, 0) }
+        }",
+    );
+    assert!(Requirements::of(&graph).features.contains(&Feature::MeshShader));
+    let plain = graph.resolve(&config(&graph, [1, 1], &[])).unwrap().variant;
+    let needs = Requirements::of_variant(&graph, plain);
+    assert_eq!(needs.features, [Feature::DynamicRendering, Feature::Synchronization2].into());
+    with_device(needs, Requirements::default(), |gpu| {
+        let mut runner = runner(gpu, &graph, [1, 1]);
+        for _ in 0..2 {
+            frame(&mut runner, crate::nothing);
+        }
+        assert_eq!(read(&mut runner, "result"), [4]);
+    });
+}

@@ -1,6 +1,6 @@
 //! Finds what resources, passes and pipeline state need.
 
-use super::{Feature, FormatFeatures, ImportNeeds, Limit, Requirements};
+use super::{Feature, FormatFeatures, ImportNeeds, Limit, OPTIONAL_STAGES, Requirements};
 use crate::{
     Access, Aspects, Barrier, DescriptorKind, DrawCall, Expr, Filter, Format, Graph, GraphicsState,
     Image, Interval, Layout, Numeric, Ownership, Pass, Pipeline, PolygonMode, Region, Resource,
@@ -72,9 +72,7 @@ impl Requirements {
             ResourceKind::Image(image) => self.image(resource, image),
             ResourceKind::AccelerationStructure => self.need(Feature::AccelerationStructure),
             ResourceKind::Buffer(_) => {
-                let usage = resource.usage;
-                self.need_if(usage.contains(Usage::BUILD_INPUT), Feature::AccelerationStructure);
-                if usage.contains(Usage::DEVICE_ADDRESS) {
+                if resource.usage.contains(Usage::DEVICE_ADDRESS) {
                     self.optional_features.insert(Feature::BufferDeviceAddress);
                 }
             }
@@ -123,21 +121,11 @@ impl Requirements {
         if barrier.old_layout == Layout::Present || barrier.new_layout == Layout::Present {
             self.extensions.insert("VK_KHR_swapchain");
         }
-        self.stages(barrier.dst.stages);
     }
 
-    /// A barrier may name a stage only if the device has it.
+    /// Those of a variant's own work. Barriers may name more: see [`Capabilities::nameable`](super::Capabilities::nameable).
     pub(super) fn stages(&mut self, stages: Stages) {
-        let tessellation =
-            Stages::TESSELLATION_CONTROL_SHADER | Stages::TESSELLATION_EVALUATION_SHADER;
-        for (stage, feature) in [
-            (tessellation, Feature::TessellationShader),
-            (Stages::GEOMETRY_SHADER, Feature::GeometryShader),
-            (Stages::TASK_SHADER, Feature::TaskShader),
-            (Stages::MESH_SHADER, Feature::MeshShader),
-            (Stages::RAY_TRACING_SHADER, Feature::RayTracingPipeline),
-            (Stages::ACCELERATION_STRUCTURE_BUILD, Feature::AccelerationStructure),
-        ] {
+        for (stage, feature) in OPTIONAL_STAGES {
             self.need_if(stages.intersects(stage), feature);
         }
     }

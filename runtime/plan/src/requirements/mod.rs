@@ -10,10 +10,21 @@ mod shaders;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use crate::{Format, Graph, Stages, Usage, VariantId};
+use crate::{Access, Format, Graph, Scope, Stages, Usage, VariantId};
 pub use feature::Feature;
 pub use formats::FormatFeatures;
 pub use limit::Limit;
+
+/// The stages that exist only with a feature.
+const OPTIONAL_STAGES: [(Stages, Feature); 7] = [
+    (Stages::TESSELLATION_CONTROL_SHADER, Feature::TessellationShader),
+    (Stages::TESSELLATION_EVALUATION_SHADER, Feature::TessellationShader),
+    (Stages::GEOMETRY_SHADER, Feature::GeometryShader),
+    (Stages::TASK_SHADER, Feature::TaskShader),
+    (Stages::MESH_SHADER, Feature::MeshShader),
+    (Stages::RAY_TRACING_SHADER, Feature::RayTracingPipeline),
+    (Stages::ACCELERATION_STRUCTURE_BUILD, Feature::AccelerationStructure),
+];
 
 /// What a graph needs from a Vulkan 1.3 device at any size. Sizes meet the device's limits at
 /// instantiation.
@@ -61,6 +72,23 @@ pub struct Capabilities {
 impl Capabilities {
     /// The oldest Vulkan version that runs plans.
     pub const MIN_VERSION: (u32, u32) = (1, 3);
+
+    /// A scope that a barrier may name on this device, and that covers all of `scope` that can
+    /// run on it. A long-lived resource rests ready for every variant, also for those that the
+    /// device can't run.
+    pub fn nameable(&self, mut scope: Scope) -> Scope {
+        for (stage, feature) in OPTIONAL_STAGES {
+            if scope.stages.contains(stage) && !self.features.contains(&feature) {
+                // Its accesses must still have a stage that can make them.
+                scope.stages = (scope.stages - stage) | Stages::COMPUTE_SHADER;
+                if feature == Feature::AccelerationStructure {
+                    scope.access -=
+                        Access::ACCELERATION_STRUCTURE_READ | Access::ACCELERATION_STRUCTURE_WRITE;
+                }
+            }
+        }
+        scope
+    }
 
     /// What `format` offers.
     pub fn format(&self, format: Format) -> FormatFeatures {

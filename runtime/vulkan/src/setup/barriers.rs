@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use ash::vk;
-use rgraph_plan::{Access, Barrier, Placed, Scope, Slice, Source};
+use rgraph_plan::{Access, Barrier, Capabilities, Placed, Scope, Slice, Source};
 
 use super::resources::Resources;
 use crate::raw;
@@ -35,6 +35,7 @@ impl Barriers {
     /// Adds the next batch.
     pub fn add(
         &mut self,
+        device: &Capabilities,
         resources: &Resources,
         barriers: &[Barrier],
         ordering: Option<[Scope; 2]>,
@@ -43,16 +44,16 @@ impl Barriers {
         let (first_memory, first_image) = (self.memory.len(), self.images.len());
         let mut global: Vec<[Scope; 2]> = ordering.into_iter().collect();
         let mut transitions = Vec::new();
-        for barrier @ &Barrier { slice, src, mut dst, old_layout, new_layout, .. } in barriers {
+        for barrier @ &Barrier { slice, src, dst, old_layout, new_layout, .. } in barriers {
             let entry = &resources[slice.resource];
             if entry.is_empty(slice.region) {
                 continue;
             }
+            let [before, mut dst] = [placed.source(barrier), dst].map(|it| device.nameable(it));
             // Older validation layers take any storage descriptor for read, and it costs nothing.
             if dst.access.contains(Access::SHADER_STORAGE_WRITE) {
                 dst.access |= Access::SHADER_STORAGE_READ;
             }
-            let before = placed.source(barrier);
             let transition = entry.image().is_some() && old_layout != new_layout;
             if transition {
                 let (image, range) = resources.subresources(slice);
