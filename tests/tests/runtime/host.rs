@@ -171,3 +171,25 @@ fn a_reload_keeps_the_attachments_that_the_hosts_pipelines_are_built_for() {
     assert_ne!(first, drawn("R16G16B16A16_SFLOAT @ output", 0));
     assert_ne!(first, drawn("R8G8B8A8_UNORM @ output samples 4", 0));
 }
+
+#[test]
+fn a_host_sets_image_has_one_layout() {
+    let shader = "@group(0) @binding(0) var named: texture_2d<u32>;
+        @group(1) @binding(0) var stored: texture_storage_2d<r32uint, read>;
+        @compute @workgroup_size(1) fn one() { _ = textureLoad(named, vec2u(), 0); }
+        @compute @workgroup_size(1) fn both() { _ = textureLoad(named, vec2u(), 0) + textureLoad(stored, vec2u()); }";
+    let text = r#"host set Material { 0: image = x }
+        set Own { 0: storage_image }
+        layout Hosted { set 0 = Material, set 1 = Own }
+        graph Test {
+            image x: R32_UINT @ 1x1
+            transfer Clear { clear x (1, 1, 1, 1) }
+            compute One { shader "own.wgsl" entry one; layout Hosted; dispatch count 1; keep }
+            compute Both { shader "own.wgsl" entry both; layout Hosted; read x as stored; dispatch count 1; keep }
+        }"#;
+    let graph = compile(text, &[("own.wgsl", shader)], Default::default());
+    with_gpu(&graph, |gpu| {
+        let (program, config) = (program(gpu.device(), &graph), config(&graph, [1, 1], &[]));
+        assert_refused(rt::Instance::new(&program, &config, Default::default()), "in two layouts");
+    });
+}

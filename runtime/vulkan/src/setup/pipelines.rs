@@ -91,7 +91,7 @@ impl Pipelines {
                 descriptors.map(|it| Write::new(program, parts.resources, parts.views, set, it));
             let writes = writes.collect::<Result<Vec<_>, _>>()?;
             if graph[set].host {
-                let host = parts.sets.add_host(graph, set, writes);
+                let host = parts.sets.add_host(graph, set, writes)?;
                 let mut bindings =
                     pipeline.modules.iter().flat_map(|&id| &graph[id].entry.bindings);
                 if bindings.any(|binding| binding.set == number) && runtime_uses(pass, bound) {

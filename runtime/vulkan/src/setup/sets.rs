@@ -152,18 +152,24 @@ impl Sets {
         graph: &Graph,
         layout: SetLayoutId,
         writes: Vec<Write>,
-    ) -> &mut HostSet {
+    ) -> Result<&mut HostSet, Error> {
         let set = self.host.entry(graph[layout].name.clone()).or_insert_with(|| {
             self.current.push(vk::DescriptorSet::null());
             HostSet { id: self.current.len() - 1, ..HostSet::default() }
         });
         for write in writes {
             let place = |it: &Write| (it.binding, it.element);
-            if let Err(at) = set.writes.binary_search_by_key(&place(&write), place) {
-                set.writes.insert(at, write);
+            match set.writes.binary_search_by_key(&place(&write), place) {
+                Err(at) => set.writes.insert(at, write),
+                Ok(at) if set.writes[at] == write => {}
+                Ok(_) => {
+                    let problem = "has one descriptor for an image that its passes need in two layouts: \
+                        don't also use that image as a storage image in a pass with this set";
+                    return Err(Error::not_a(&graph[layout].name, problem));
+                }
             }
         }
-        set
+        Ok(set)
     }
 
     /// Allocates all that has been added, and writes the descriptors that never change.
