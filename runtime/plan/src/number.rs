@@ -105,6 +105,9 @@ impl Number {
     }
 
     fn parse_exact_decimal(text: &str) -> Option<Self> {
+        if let Ok(whole) = text.parse::<i64>() {
+            return Some(whole.into());
+        }
         let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
         if !fraction.bytes().all(|byte| byte.is_ascii_digit()) {
             return None;
@@ -168,6 +171,7 @@ impl std::ops::Neg for Number {
 impl Ord for Number {
     fn cmp(&self, other: &Self) -> Ordering {
         match (self.0, other.0) {
+            (Repr::Exact(a), Repr::Exact(b)) if a.denom() == b.denom() => a.numer().cmp(b.numer()),
             (Repr::Exact(a), Repr::Exact(b)) => a.cmp(&b),
             _ => (self.to_f64().total_cmp(&other.to_f64()))
                 .then(other.is_exact().cmp(&self.is_exact())),

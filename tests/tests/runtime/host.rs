@@ -178,7 +178,7 @@ fn a_host_sets_image_has_one_layout() {
         @group(1) @binding(0) var stored: texture_storage_2d<r32uint, read>;
         @compute @workgroup_size(1) fn one() { _ = textureLoad(named, vec2u(), 0); }
         @compute @workgroup_size(1) fn both() { _ = textureLoad(named, vec2u(), 0) + textureLoad(stored, vec2u()); }";
-    let text = r#"host set Material { 0: image = x }
+    let text = r#"set Material { 0: image = x }
         set Own { 0: storage_image }
         layout Hosted { set 0 = Material, set 1 = Own }
         graph Test {
@@ -187,7 +187,11 @@ fn a_host_sets_image_has_one_layout() {
             compute One { shader "own.wgsl" entry one; layout Hosted; dispatch count 1; keep }
             compute Both { shader "own.wgsl" entry both; layout Hosted; read x as stored; dispatch count 1; keep }
         }"#;
-    let graph = compile(text, &[("own.wgsl", shader)], Default::default());
+    let mut graph = compile(text, &[("own.wgsl", shader)], Default::default());
+    // The compiler refuses this of a host set, so the plan is altered to say it.
+    for set in &mut std::sync::Arc::make_mut(&mut graph).set_layouts {
+        set.host = set.name == "Material";
+    }
     with_gpu(&graph, |gpu| {
         let (program, config) = (program(gpu.device(), &graph), config(&graph, [1, 1], &[]));
         assert_refused(rt::Instance::new(&program, &config, Default::default()), "in two layouts");

@@ -240,9 +240,15 @@ impl<'a> Expander<'a, '_> {
         size: Size,
         mut each: impl FnMut(&mut Self, Term) -> Term,
     ) -> Size {
-        let sides = self.sides(size);
-        let sides: Vec<_> = sides[..size.rank].iter().map(|&side| each(self, side)).collect();
-        self.size(&sides)
+        let mut axes = size.axes;
+        for axis in &mut axes[..size.rank] {
+            let side = self.tables.exprs.term(*axis);
+            let changed = each(self, side);
+            if changed != side {
+                *axis = self.tables.exprs.id(changed);
+            }
+        }
+        Size { axes, ..size }
     }
 
     pub(super) fn at_least_one(&mut self, size: Size) -> Extent {

@@ -127,12 +127,9 @@ impl<'a> Expander<'a, '_> {
     }
 
     pub(super) fn fixed_size(&mut self, size: Size, span: Span) -> Outcome<Size> {
-        let sides = self.sides(size);
-        let sides = sides[..size.rank]
-            .iter()
-            .map(|&side| self.fixed(side, span))
-            .collect::<Outcome<Vec<_>>>()?;
-        Ok(self.size(&sides))
+        let size = self.map_size(size, Self::allocated);
+        self.sides(size).into_iter().try_for_each(|side| self.fixed(side, span).map(drop))?;
+        Ok(size)
     }
 
     fn buffer(

@@ -13,7 +13,11 @@ impl Bounds {
     pub const TRUTH: Self = Self { low: Number::ZERO, high: Number::ONE };
 
     pub fn new(low: impl Into<Number>, high: impl Into<Number>) -> Self {
-        Self::between(Some(low.into()), Some(high.into()))
+        let (low, high) = (low.into(), high.into());
+        if low.is_exact() && high.is_exact() {
+            return Self { low, high };
+        }
+        Self::between(Some(low), Some(high))
     }
 
     pub fn between(low: Option<Number>, high: Option<Number>) -> Self {

@@ -62,6 +62,7 @@ impl Exprs {
         }
     }
 
+    #[inline]
     pub fn facts(&self, term: Term) -> Facts {
         match term {
             Term::Symbolic(id) => self.facts[id.index()],

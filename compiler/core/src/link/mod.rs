@@ -2,6 +2,7 @@
 //! descriptors, push values and pipelines.
 
 mod bind;
+mod host_sets;
 mod interface;
 mod layout;
 mod push;
@@ -85,6 +86,7 @@ impl<'c> Linker<'c> {
             problems: Vec::new(),
             undeclared_writes: Vec::new(),
         };
+        let mut host_sets = host_sets::HostSets::default();
         for (pass, index) in frame.passes.iter_mut().zip(0..) {
             if report.should_stop() {
                 return;
@@ -110,6 +112,7 @@ impl<'c> Linker<'c> {
             frame.gaps.extend(ir::gaps_around(index).into_iter().filter(|_| is_incomplete));
             frame.excused.extend(link.undeclared_writes.iter().flatten());
             frame.lost_writes += link.undeclared_writes.drain(..).filter(Option::is_none).count();
+            host_sets.check(pass, &mut link);
             for problem in link.problems.drain(..) {
                 report.add(within_calls(problem, &pass.calls));
             }

@@ -2,20 +2,16 @@
 
 use std::cmp::Ordering;
 
-use pest::iterators::{Pair, Pairs};
-
 use super::Rule;
 use super::ast::{Block, Keyword, Name, Statement, StatementKind};
 use super::expected::expected;
+use super::tree::Node;
 use crate::diagnostic::{Outcome, Problem, Report};
 use crate::limits;
 use crate::source::Span;
 
-pub type Node<'t> = Pair<'t, Rule>;
-
 pub struct Builder<'t, 'r> {
-    pub text: &'t str,
-    pub file: u32,
+    pub tree: &'t super::Tree<'t>,
     /// How the number of `{` in the text compares with that of `}`.
     pub braces: Ordering,
     pub report: &'r mut Report,
@@ -23,50 +19,33 @@ pub struct Builder<'t, 'r> {
 
 /// The parts of one pair. Taking one that marks something missing gives the syntax error.
 pub struct Parts<'t> {
-    pub whole_span: Span,
-    rest: Pairs<'t, Rule>,
+    pub whole: Node<'t>,
     head: Option<Node<'t>>,
-    text: &'t str,
-    file: u32,
-}
-
-pub fn span_of(node: &Node<'_>, file: u32) -> Span {
-    let span = node.as_span();
-    let length = span.as_str().trim_ascii_end().len();
-    Span { file, start: span.start() as u32, end: (span.start() + length) as u32 }
 }
 
 impl<'t> Parts<'t> {
-    /// The parts of `node`, which is one of this one's.
-    pub fn enter(&self, node: Node<'t>) -> Self {
-        Self::new(node, self.text, self.file)
-    }
-
-    fn new(node: Node<'t>, text: &'t str, file: u32) -> Self {
-        let whole_span = span_of(&node, file);
-        let mut rest = node.into_inner();
-        Self { whole_span, head: rest.next(), rest, text, file }
-    }
-
-    pub fn span(&self, node: &Node<'t>) -> Span {
-        span_of(node, self.file)
+    pub fn of(whole: Node<'t>) -> Self {
+        Self { whole, head: whole.child_after(None) }
     }
 
     pub fn peek(&self) -> Option<Rule> {
-        self.head.as_ref().map(Pair::as_rule)
+        self.head.map(Node::rule)
+    }
+
+    fn len(&self) -> usize {
+        std::iter::successors(self.head, |&part| self.whole.child_after(Some(part))).count()
+    }
+
+    fn advance(&mut self) -> Option<Node<'t>> {
+        let node = self.head?;
+        self.head = self.whole.child_after(Some(node));
+        Some(node)
     }
 
     /// The next part, if there is one.
     pub fn more(&mut self) -> Outcome<Option<Node<'t>>> {
-        let Some(node) = self.head.take() else { return Ok(None) };
-        self.head = self.rest.next();
-        let Some(problem) = expected(&node, self.text, self.file) else { return Ok(Some(node)) };
-        if node.as_rule() != Rule::want_close {
-            return Err(problem);
-        }
-        let whole = self.whole_span;
-        let start = whole.start + self.text[whole.start as usize..].find('{').unwrap_or(0) as u32;
-        Err(problem.label(Span { start, end: start + 1, ..whole }, "this is never closed"))
+        let Some(node) = self.advance() else { return Ok(None) };
+        expected(node, self.whole).map_or(Ok(Some(node)), Err)
     }
 
     /// The next part, which the grammar guarantees.
@@ -76,13 +55,13 @@ impl<'t> Parts<'t> {
 
     /// The next part, if it matched `rule`.
     pub fn take(&mut self, rule: Rule) -> Option<Node<'t>> {
-        (self.peek() == Some(rule)).then(|| std::mem::replace(&mut self.head, self.rest.next()))?
+        (self.peek() == Some(rule)).then(|| self.advance())?
     }
 
     /// Builds from the parts of the next part, all of which `build` must take.
     pub fn nested<T>(&mut self, build: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
         let node = self.next()?;
-        self.enter(node).whole(build)
+        Parts::of(node).whole(build)
     }
 
     /// Builds from these parts, then makes sure that no error follows those that `build` took.
@@ -102,7 +81,7 @@ impl<'t> Parts<'t> {
 
     /// `build`'s results until no part is left.
     pub fn all<T>(&mut self, mut build: impl FnMut(&mut Self) -> Outcome<T>) -> Outcome<Vec<T>> {
-        let mut built = Vec::with_capacity(self.rest.len() + usize::from(self.head.is_some()));
+        let mut built = Vec::with_capacity(self.len());
         while self.peek().is_some() {
             built.push(build(self)?);
         }
@@ -117,27 +96,29 @@ impl<'t> Parts<'t> {
     ) -> Outcome<Vec<T>> {
         let mut built = Vec::new();
         while let Some(node) = self.take(rule) {
-            let span = self.span(&node);
-            built.push(self.enter(node).whole(|parts| build(parts, span))?);
+            let span = node.span();
+            built.push(Parts::of(node).whole(|parts| build(parts, span))?);
         }
         Ok(built)
     }
 
     pub fn name(&mut self) -> Outcome<Name> {
         let node = self.next()?;
-        if node.as_rule() == Rule::word && node.as_str().len() > limits::NAME_BYTES {
+        if node.rule() == Rule::word && node.text().len() > limits::NAME_BYTES {
             return Err(Problem::limit(
                 "bytes in a name",
                 limits::NAME_BYTES,
-                self.span(&node),
+                node.span(),
                 "shorten it",
             ));
         }
-        Ok(Name { text: node.as_str().trim_matches('"').to_owned(), span: self.span(&node) })
+        let text =
+            if node.rule() == Rule::string { node.text().trim_matches('"') } else { node.text() };
+        Ok(Name { text: text.to_owned(), span: node.span() })
     }
 
     pub fn keyword<K: Keyword>(&mut self) -> Outcome<K> {
-        let word = self.next()?.as_str();
+        let word = self.next()?.text();
         let known = K::WORDS.iter().find(|(known, _)| *known == word);
         Ok(known.expect("the grammar's keywords are all listed").1)
     }
@@ -154,7 +135,7 @@ impl<'t, 'r> Builder<'t, 'r> {
         item: ItemBuilder<'t, 'r, T>,
     ) -> Outcome<Block<T>> {
         let node = parts.next()?;
-        let mut inside = parts.enter(node.clone());
+        let mut inside = Parts::of(node);
         if inside.peek() == Some(Rule::want_open) {
             inside.more()?;
         }
@@ -162,14 +143,13 @@ impl<'t, 'r> Builder<'t, 'r> {
     }
 
     pub fn block<T>(&mut self, node: Node<'t>, item: ItemBuilder<'t, 'r, T>) -> Block<T> {
-        let opening = span_of(&node, self.file);
-        let mut nodes = Parts::new(node, self.text, self.file);
-        let mut block: Block<T> = Vec::with_capacity(nodes.rest.len() + 1);
+        let mut nodes = Parts::of(node);
+        let mut block: Block<T> = Vec::with_capacity(nodes.len());
         while let Some(rule) = nodes.peek().filter(|&rule| rule != Rule::EOI) {
             if self.report.should_stop() {
                 break;
             }
-            let mut span = nodes.head.as_ref().map_or(opening, |node| nodes.span(node));
+            let mut span = nodes.head.unwrap_or(node).span();
             let mut built = nodes.nested(|parts| self.statement(rule, parts, item));
             if rule == Rule::want_close {
                 // An `if` or a `for` above may be what lacks it, and have taken in what follows.
@@ -190,11 +170,12 @@ impl<'t, 'r> Builder<'t, 'r> {
             } else if rule == Rule::want_file_item && self.braces.is_lt() {
                 // One `}` too many leaves all the rest of its block outside.
                 let help = "a `}` too many has closed the graph: remove it";
-                built = built
-                    .map_err(|problem| problem.help(help).about(self.file.to_string()).anywhere());
+                built = built.map_err(|problem| {
+                    problem.help(help).about(self.tree.file.to_string()).anywhere()
+                });
             }
             if nodes.peek() == Some(Rule::want_end) {
-                span = nodes.head.as_ref().map_or(span, |node| span.to(nodes.span(node)));
+                span = nodes.head.map_or(span, |node| span.to(node.span()));
                 let end = nodes.more();
                 built = built.and_then(|kind| end.map(|_| kind));
             }

@@ -1,7 +1,7 @@
 //! Says in the user's words what the grammar's `want_…` marks stand for.
 
 use super::Rule;
-use super::cursor::Node;
+use super::tree::Node;
 use crate::diagnostic::{Code, Problem, listed, nearest};
 use crate::source::Span;
 
@@ -23,10 +23,11 @@ enum Remedy {
     Help(&'static str),
 }
 
-/// The syntax error that `node` marks, if it marks one.
-pub fn expected(node: &Node<'_>, text: &str, file: u32) -> Option<Problem> {
+/// The syntax error that `node`, a part of `whole`, marks, if it marks one.
+#[inline]
+pub fn expected(node: Node<'_>, whole: Node<'_>) -> Option<Problem> {
     use Remedy::{Help, Words};
-    let (wanted, remedy) = match node.as_rule() {
+    let (wanted, remedy) = match node.rule() {
         Rule::want_file_item => ("a declaration", Words(FILE_WORDS)),
         Rule::want_graph_item => ("a statement of a graph", Words(GRAPH_WORDS)),
         Rule::want_pass_item => ("a statement of a pass", Words(PASS_WORDS)),
@@ -76,7 +77,14 @@ pub fn expected(node: &Node<'_>, text: &str, file: u32) -> Option<Problem> {
         Rule::want_close_bracket => ("`]`", Help("close with `]`")),
         _ => return None,
     };
-    let mut start = node.as_span().start();
+    Some(describe(node, whole, wanted, remedy))
+}
+
+#[cold]
+fn describe(node: Node<'_>, whole: Node<'_>, wanted: &str, remedy: Remedy) -> Problem {
+    use Remedy::{Help, Words};
+    let (text, file) = (node.tree.text, node.tree.file);
+    let mut start = node.span().start as usize;
     let rest = &text[start..];
     let is_word = |c: char| c.is_alphanumeric() || c == '_';
     let token = match rest.chars().next() {
@@ -90,7 +98,7 @@ pub fn expected(node: &Node<'_>, text: &str, file: u32) -> Option<Problem> {
         None if rest.is_empty() => "the end of the file".to_owned(),
         None => "the end of the line".to_owned(),
         Some(' ' | '\t') => "a space".to_owned(),
-        Some('"') if node.as_rule() == Rule::want_path => "a `\"` that is not closed".to_owned(),
+        Some('"') if node.rule() == Rule::want_path => "a `\"` that is not closed".to_owned(),
         Some(c) if !c.is_ascii_graphic() && !is_word(c) => {
             format!("the character U+{:04X}", c as u32)
         }
@@ -109,7 +117,12 @@ pub fn expected(node: &Node<'_>, text: &str, file: u32) -> Option<Problem> {
     let span = Span { file, start: start as u32, end: end as u32 };
     let message = format!("expected {wanted}, found {found}");
     let remark = format!("expected {wanted}{}", if token.is_empty() { " after this" } else { "" });
-    Some(Problem::new(Code::Syntax, message, span, remark).help(help))
+    let problem = Problem::new(Code::Syntax, message, span, remark).help(help);
+    if node.rule() != Rule::want_close {
+        return problem;
+    }
+    let start = whole.span().start + whole.text().find('{').unwrap_or(0) as u32;
+    problem.label(Span { start, end: start + 1, file }, "this is never closed")
 }
 
 fn word_help(token: &str, words: &'static str) -> String {

@@ -75,8 +75,8 @@ impl Parts<'_> {
 
     pub fn type_name(&mut self) -> Outcome<TypeName> {
         let node = self.next()?;
-        let span = self.span(&node);
-        self.enter(node).whole(|parts| {
+        let span = node.span();
+        Parts::of(node).whole(|parts| {
             let name = parts.name()?;
             let argument = parts.each(Rule::type_argument, |parts, _| parts.type_name())?.pop();
             let dimensions = parts.each(Rule::dimension, |parts, _| parts.optional(Self::expr))?;
@@ -120,8 +120,8 @@ impl Parts<'_> {
 
     fn operand(&mut self, budget: &mut Budget) -> Outcome<Expr> {
         let node = self.next()?;
-        let (mut span, text) = (self.span(&node), node.as_str());
-        let kind = match node.as_rule() {
+        let (mut span, text) = (node.span(), node.text());
+        let kind = match node.rule() {
             rule @ (Rule::negate | Rule::not) => {
                 budget.spend(span)?;
                 let operand = Box::new(self.operand(budget)?);
@@ -132,15 +132,15 @@ impl Parts<'_> {
             Rule::word => match self.take(Rule::arguments) {
                 Some(list) => {
                     let name = Name { text: text.to_owned(), span };
-                    span = span.to(self.span(&list));
-                    ExprKind::Call(name, self.enter(list).list(budget)?)
+                    span = span.to(list.span());
+                    ExprKind::Call(name, Parts::of(list).list(budget)?)
                 }
                 None => ExprKind::Name(text.to_owned()),
             },
             Rule::size => ExprKind::Size(
                 text.split('x').map(|side| number(side, span)).collect::<Outcome<_>>()?,
             ),
-            Rule::tuple => match <[Expr; 1]>::try_from(self.enter(node).list(budget)?) {
+            Rule::tuple => match <[Expr; 1]>::try_from(Parts::of(node).list(budget)?) {
                 Ok([only]) => only.kind,
                 Err(several) => ExprKind::Tuple(several),
             },
@@ -157,9 +157,9 @@ impl Parts<'_> {
 
     fn selector(&mut self, budget: &mut Budget) -> Outcome<(Selector, Span)> {
         let node = self.next()?;
-        let (rule, span) = (node.as_rule(), self.span(&node));
+        let (rule, span) = (node.rule(), node.span());
         budget.spend(span)?;
-        let selector = self.enter(node).whole(|parts| {
+        let selector = Parts::of(node).whole(|parts| {
             Ok(match rule {
                 Rule::method => {
                     Selector::Method(parts.name()?, parts.nested(|list| list.list(budget))?)

@@ -86,7 +86,7 @@ fn record(parts: &mut Parts<'_>) -> Outcome<Record> {
         let (name, ty) = (parts.name()?, parts.type_name()?);
         Ok(Field { name, ty, offset: parts.optional(Parts::expr)?, span })
     })?;
-    Ok(Record { name, size, fields, span: parts.whole_span })
+    Ok(Record { name, size, fields, span: parts.whole.span() })
 }
 
 fn set(parts: &mut Parts<'_>) -> Outcome<Set> {
@@ -134,8 +134,8 @@ fn resource(parts: &mut Parts<'_>) -> Outcome<Resource> {
     })?;
     let properties = parts.all(|parts| {
         let node = parts.next()?;
-        let (rule, span) = (node.as_rule(), parts.span(&node));
-        let property = parts.enter(node).whole(|parts| {
+        let (rule, span) = (node.rule(), node.span());
+        let property = Parts::of(node).whole(|parts| {
             Ok(match rule {
                 Rule::all_mips | Rule::mips => Property::Mips(parts.optional(Parts::expr)?),
                 Rule::layers => Property::Layers(parts.expr()?),
@@ -157,7 +157,7 @@ fn assertion(parts: &mut Parts<'_>) -> Outcome<Assert> {
     if parts.peek() == Some(Rule::memory) {
         return parts.nested(|parts| {
             let amount = parts.expr()?;
-            let unit_bytes = match parts.next()?.as_str() {
+            let unit_bytes = match parts.next()?.text() {
                 "KiB" => 1 << 10,
                 "MiB" => 1 << 20,
                 "GiB" => 1 << 30,

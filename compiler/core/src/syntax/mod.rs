@@ -6,6 +6,7 @@ mod expected;
 mod expr;
 mod items;
 mod pass;
+mod tree;
 
 use std::cmp::Ordering;
 
@@ -16,6 +17,7 @@ use crate::limits;
 use crate::source::Span;
 use ast::{FileItem, Statement, StatementKind};
 use cursor::Builder;
+use tree::Tree;
 
 mod grammar {
     #[derive(pest_derive::Parser)]
@@ -42,7 +44,8 @@ pub fn parse(text: &str, file: u32, report: &mut Report) -> ast::Block<ast::File
         })
     });
     let Some((pair, braces)) = report.take(whole) else { return Vec::new() };
-    let mut block = Builder { text, file, braces, report }.block(pair, Builder::file_item);
+    let tree = Tree::new(pair, text, file);
+    let mut block = Builder { tree: &tree, braces, report }.block(tree.root(), Builder::file_item);
     adopt_strays(&mut block);
     block
 }

@@ -57,7 +57,7 @@ fn setup(rule: Rule, parts: &mut Parts<'_>) -> Outcome<Setup> {
         Rule::push => Setup::Push(
             parts.all(|parts| parts.nested(|parts| Ok((parts.expr()?, parts.expr()?))))?,
         ),
-        _ => match parts.next()?.as_str() {
+        _ => match parts.next()?.text() {
             "define" => Setup::Define(parts.name()?, parts.expr()?),
             _ => Setup::Constant(parts.name()?, parts.expr()?),
         },
@@ -66,13 +66,13 @@ fn setup(rule: Rule, parts: &mut Parts<'_>) -> Outcome<Setup> {
 
 fn accessed(parts: &mut Parts<'_>) -> Outcome<Accessed> {
     let node = parts.next()?;
-    let span = parts.span(&node);
-    parts.enter(node).whole(|parts| {
+    let span = node.span();
+    Parts::of(node).whole(|parts| {
         let target = parts.expr()?;
         let modifiers = parts.all(|parts| {
             let node = parts.next()?;
-            let (rule, span) = (node.as_rule(), parts.span(&node));
-            Ok((parts.enter(node).whole(|parts| modifier(rule, parts))?, span))
+            let (rule, span) = (node.rule(), node.span());
+            Ok((Parts::of(node).whole(|parts| modifier(rule, parts))?, span))
         })?;
         Ok(Accessed { target, modifiers, span })
     })
@@ -102,7 +102,7 @@ fn attachment(parts: &mut Parts<'_>) -> Outcome<Attachment> {
     let (kind, target) = (parts.keyword()?, parts.expr()?);
     let load = match parts.peek() {
         Some(Rule::load_clear) => Load::Clear(parts.nested(Parts::arguments)?),
-        _ => match parts.next()?.as_str() {
+        _ => match parts.next()?.text() {
             "load" => Load::Keep,
             "discard" => Load::Discard,
             _ => Load::Test,

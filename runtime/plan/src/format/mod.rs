@@ -32,7 +32,18 @@ impl Format {
             Some((prefix, rest)) if prefix.eq_ignore_ascii_case("VK_FORMAT_") => rest,
             _ => name,
         };
-        (0..=FORMATS.len() as u8).map(Self).find(|format| format.name().eq_ignore_ascii_case(bare))
+        // Names of one length mostly start alike, so the end tells them apart sooner.
+        let is_it = |row: &Row| {
+            row.name.len() == bare.len()
+                && row
+                    .name
+                    .bytes()
+                    .rev()
+                    .zip(bare.bytes().rev())
+                    .all(|(a, b)| a.eq_ignore_ascii_case(&b))
+        };
+        let index = FORMATS.iter().position(is_it).map(|index| Self(index as u8 + 1));
+        index.or(is_it(&SWAPCHAIN_ROW).then_some(Self::SWAPCHAIN))
     }
 
     /// The format with this `VkFormat` value.

@@ -114,6 +114,9 @@ fn balanced(problem: &Problem) -> Vec<u32> {
     let earliest = problem.earliest();
     let count = problem.count(&earliest);
     let starts = [earliest, problem.latest(count)];
+    if starts[0] == starts[1] {
+        return starts.into_iter().next().unwrap_or_default();
+    }
     let start = starts.into_iter().min_by_key(|levels| problem.peak(levels)).unwrap_or_default();
     search::improve(problem, start, count)
 }

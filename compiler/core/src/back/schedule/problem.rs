@@ -12,15 +12,23 @@ pub struct Lists {
 
 impl Lists {
     /// From `(index, item)` pairs, in any order and with repeats.
-    pub fn new(count: usize, pairs: impl Iterator<Item = (u32, u32)>) -> Self {
-        let mut pairs: Vec<_> =
-            pairs.map(|(index, item)| u64::from(index) << 32 | u64::from(item)).collect();
-        pairs.sort_unstable();
-        pairs.dedup();
+    pub fn new(count: usize, pairs: impl Iterator<Item = (u32, u32)> + Clone) -> Self {
         let mut starts = vec![0; count + 1];
-        pairs.iter().for_each(|pair| starts[(pair >> 32) as usize + 1] += 1);
+        pairs.clone().for_each(|(index, _)| starts[index as usize + 1] += 1);
         (0..count).for_each(|index| starts[index + 1] += starts[index]);
-        Self { starts, items: pairs.into_iter().map(|pair| pair as u32).collect() }
+        let (mut items, mut ends) = (vec![0; starts[count] as usize], starts.clone());
+        for (index, item) in pairs {
+            items[ends[index as usize] as usize] = item;
+            ends[index as usize] += 1;
+        }
+        let mut lists = Self { starts: vec![0], items: Vec::with_capacity(items.len()) };
+        for &[start, end] in starts.array_windows() {
+            let list = &mut items[start as usize..end as usize];
+            list.sort_unstable();
+            lists.items.extend(list.chunk_by(PartialEq::eq).map(|same| same[0]));
+            lists.starts.push(lists.items.len() as u32);
+        }
+        lists
     }
 }
 
