@@ -1,8 +1,7 @@
 // What one frame leaves for the next.
 //
-// The colour history's alpha is the weight behind its colour, in frames. The depth history is the
-// linear depth of each pixel's nearest sample; its lowest bits count the frames for which the
-// pixel still holds a thin thing that the samples may miss.
+// The colour history's alpha is the weight behind its colour, in frames. marks.wgsl describes the
+// depth history.
 
 @group(0) @binding(4) var previousColor: texture_2d<f32>;
 @group(0) @binding(5) var previousDepth: texture_2d<f32>;
@@ -10,19 +9,12 @@
 @group(0) @binding(7) var colorHistory: texture_storage_2d<rgba16float, write>;
 @group(0) @binding(8) var depthHistory: texture_storage_2d<r32float, write>;
 
-const HOLD_BITS: u32 = 0xfu;
 // The depth of the cubic filter's negative lobes. Catmull-Rom's 0.5 blurs when it is repeated.
 const CUBIC_SHARPNESS: f32 = 0.6;
 
-struct PastSurface {
-    depth: f32,
-    hold: u32,
-}
-
 // `position`, here and below, is in output pixels from the corner of the output rectangle.
 fn pastSurfaceAt(position: vec2f) -> PastSurface {
-    let depth = textureLoad(previousDepth, settings.outputRect.xy + vec2u(position), 0).r;
-    return PastSurface(depth, bitcast<u32>(depth) & HOLD_BITS);
+    return unpackSurface(textureLoad(previousDepth, settings.outputRect.xy + vec2u(position), 0).r);
 }
 
 fn pastTap(position: vec2f) -> vec4f {
@@ -60,6 +52,5 @@ fn nearestHalf(value: vec4f) -> vec4f {
 
 fn storeHistory(pixel: vec2u, color: vec3f, weight: f32, surface: PastSurface) {
     textureStore(colorHistory, pixel, nearestHalf(vec4f(color, weight)));
-    let depth = bitcast<f32>((bitcast<u32>(surface.depth) & ~HOLD_BITS) | min(surface.hold, HOLD_BITS));
-    textureStore(depthHistory, pixel, vec4f(depth));
+    textureStore(depthHistory, pixel, vec4f(packSurface(surface)));
 }

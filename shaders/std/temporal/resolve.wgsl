@@ -5,6 +5,7 @@
 #include "color.wgsl"
 #include "samples.wgsl"
 #include "surfaces.wgsl"
+#include "marks.wgsl"
 #include "history.wgsl"
 
 struct ResolvePush {
@@ -16,30 +17,43 @@ var<immediate> push: ResolvePush;
 const MAX_FEEDBACK: f32 = 0.98;
 // The share by which history's linear depth may lie outside the range expected of it.
 const DEPTH_TOLERANCE: f32 = 0.02;
-// The weight, in frames at scale 1, of a pixel that was built from one frame alone.
+// The weight, in frames, of a pixel that was built from one frame alone.
 const SPATIAL_WEIGHT: f32 = 0.7;
+// The weight of history from which on a pixel needs no spatial smoothing.
+const SETTLED_WEIGHT: f32 = 1.5;
 // Resampling blurs, so moving history weighs at most this many frames.
 const MOVING_WEIGHT: f32 = 3.5;
 // The speed, in output pixels a frame, at which a pixel counts as half moving.
 const HALF_MOVING_SPEED: f32 = 0.05;
 // The same where a silhouette slides over its background, of which history holds a stale part.
-const SLIDING_WEIGHT: f32 = 0.5;
+const SLIDING_WEIGHT: f32 = 0.2;
 const HALF_SLIDING_SPEED: f32 = 0.6;
 // The share of a new sample's contrast with its neighbourhood that is added under full blur.
 const MOVING_SHARPENING: f32 = 0.4;
+// The same for a thin thing, whose samples are all or nothing: more would make it flicker.
+const THIN_SHARPENING: f32 = 0.15;
 // How many standard deviations history may lie from the neighbourhood's mean.
 const STILL_DEVIATIONS: f32 = 3.0;
 const MOVING_DEVIATIONS: f32 = 1.25;
+// How far a moving pixel's square grows towards an internal pixel's. Its history is too short to
+// even out the frames in which no sample falls in it.
+const MOVING_WIDENING: f32 = 0.45;
+// The frames for which a thin thing is believed in, beyond its longest absence so far.
+const SPARE_PATIENCE: u32 = 2u;
+// The same before it has ever been absent.
+const FIRST_PATIENCE: u32 = 4u;
+// The output pixels that it may slide over its background meanwhile.
+const MAX_HOLD_DRIFT: f32 = 1.0;
 // Differences of colour below this are rounding: half a step of 8 bits.
 const COLOR_NOISE: f32 = 0.002;
-// Frames of weight that keep a division safe.
-const TINY_WEIGHT: f32 = 1e-4;
 
 // Whether history shows a surface that the 3x3 could have shown in the previous frame.
 fn depthMatches(past: PastSurface, surfaces: Surfaces) -> bool {
     let nearest = surfaces.previousDepth;
     let farthest = surfaces.farthest + max(surfaces.previousDepth - surfaces.nearest, 0.0);
-    return past.depth >= nearest * (1.0 - DEPTH_TOLERANCE) && past.depth <= farthest * (1.0 + DEPTH_TOLERANCE);
+    // Behind a thin thing, history has the farthest depth of a 3x3 that has since shifted.
+    let hidden = past.hold.patience == 0u && past.depth > farthest * (1.0 + DEPTH_TOLERANCE);
+    return past.depth >= nearest * (1.0 - DEPTH_TOLERANCE) && !hidden;
 }
 
 // Brings history's colour into the range of this frame's samples, and lowers its weight by how
@@ -51,6 +65,21 @@ fn clipHistory(past: vec4f, samples: Samples, moving: f32) -> vec4f {
     let clipped = min(max(past.rgb, least), greatest);
     let outside = distance(clipped, past.rgb) / (distance(samples.least, samples.greatest) + 4.0 * COLOR_NOISE);
     return vec4f(clipped, past.a / (1.0 + outside * outside * past.a));
+}
+
+// A thin thing is believed in for about as long as the samples have been known to miss it, so one
+// that they hit often goes soon after it is taken away.
+fn nextHold(past: Hold, surfaces: Surfaces) -> Hold {
+    // While it is missed, only the background's motion is known, so the two must agree.
+    let slide = max(surfaces.parallax, MAX_HOLD_DRIFT / (f32(MAX_HOLD) + 0.5));
+    let limit = u32(MAX_HOLD_DRIFT / slide * surfaces.trust);
+    if surfaces.thin {
+        return Hold(0u, min(max(max(past.patience, FIRST_PATIENCE), past.missed + SPARE_PATIENCE), limit));
+    }
+    if past.patience == 0u || past.missed == MAX_HOLD {
+        return Hold();
+    }
+    return Hold(past.missed + 1u, min(past.patience, limit));
 }
 
 // The most frames that history may weigh.
@@ -69,48 +98,57 @@ fn temporalResolveMain(@builtin(global_invocation_id) thread: vec3u) {
         return;
     }
     if !inOutputRect(pixel) {
-        storeHistory(pixel, vec3f(0.0), 0.0, PastSurface(0.0, 0u));
+        storeHistory(pixel, vec3f(0.0), 0.0, PastSurface());
         return;
     }
     let position = vec2f(pixel - settings.outputRect.xy) + 0.5;
     let footprint = footprintAt(position);
-    let samples = gatherSamples(footprint);
     let surfaces = gatherSurfaces(footprint.texel);
     let previous = position - surfaces.motion;
     let speed = length(surfaces.motion);
     let moving = speed / (speed + HALF_MOVING_SPEED);
+    let side = mix(1.0 / footprint.magnification, vec2f(1.0), MOVING_WIDENING * moving);
+    let samples = gatherSamples(footprint, side);
 
     var history = vec4f(0.0);
-    var hold = 0u;
+    var hold = Hold();
     if push.historyValid != 0u && surfaces.trust > 0.0
         && all(previous >= vec2f(0.0)) && all(previous < vec2f(settings.outputRect.zw)) {
         let past = pastSurfaceAt(previous);
-        if past.hold > 0u || depthMatches(past, surfaces) {
+        // A fast thin thing that the last frame missed left only background, which would dim it.
+        let lost = surfaces.thin && surfaces.parallax > MAX_HOLD_DRIFT && !past.sliding;
+        // A silhouette that has slid on had dragged the background beside it along.
+        let dragged = past.sliding && past.hold.patience == 0u && surfaces.parallax < 0.25 * MAX_HOLD_DRIFT;
+        if depthMatches(past, surfaces) && !lost && !dragged {
             let color = pastColorAt(previous);
             history = vec4f(toWorking(color.rgb), min(color.a, weightLimit(moving, surfaces)));
-            if past.hold > 0u && !surfaces.thin {
-                // The samples missed a thin thing, so their range says nothing about its colour.
-                hold = past.hold - 1u;
-            } else {
-                history = clipHistory(history, samples, moving);
-            }
+            hold = past.hold;
         }
     }
-    hold = select(hold, surfaces.hold, surfaces.thin);
+    hold = nextHold(hold, surfaces);
+    // If the samples missed a thin thing, their range says nothing about its colour.
+    if hold.missed == 0u || hold.missed > hold.patience {
+        history = clipHistory(history, samples, moving);
+    }
 
-    // The spatial estimate makes up for whatever weight history lacks.
-    let area = footprint.magnification.x * footprint.magnification.y;
-    let lacking = SPATIAL_WEIGHT / area - history.a;
-    var sum = vec4f(history.rgb, 1.0) * history.a;
-    if lacking > TINY_WEIGHT {
-        sum += vec4f(spatialEstimate(footprint, samples.lumaGradient), 1.0) * lacking;
+    // Bare samples are jagged, so the spatial estimate stands in for them until there is history
+    // to even them out.
+    let settled = min(history.a / SETTLED_WEIGHT, 1.0);
+    var sum = vec4f(history.rgb, 1.0) * history.a + samples.sum * settled;
+    if settled < 1.0 {
+        sum += vec4f(spatialEstimate(footprint, samples.lumaGradient), 1.0) * SPATIAL_WEIGHT * (1.0 - settled);
     }
-    if history.a > 0.0 {
+    var color = sum.rgb / sum.a;
+    if hold.missed == 0u {
         // New samples are sharpened by about as much as resampling has blurred the old ones.
-        // Thin things are not: they would flicker.
-        let blur = select(moving * min(history.a / MOVING_WEIGHT, 1.0), 0.0, surfaces.thin);
-        let detail = samples.sum.rgb - samples.mean * samples.sum.a;
-        sum += samples.sum + vec4f(MOVING_SHARPENING * blur * detail, 0.0);
+        let blur = moving * min(history.a / MOVING_WEIGHT, 1.0);
+        let detail = (samples.sum.rgb - samples.mean * samples.sum.a) / sum.a;
+        let sharpening = select(MOVING_SHARPENING, THIN_SHARPENING, surfaces.thin);
+        color = clamp(color + sharpening * blur * detail, samples.least, samples.greatest);
     }
-    storeHistory(pixel, fromWorking(sum.rgb / sum.a), sum.a, PastSurface(surfaces.depth, hold));
+    // What made a pixel reactive may have left it by the next frame, with no change of depth.
+    let weight = sum.a * (1.0 - surfaces.reactivity);
+    let depth = select(surfaces.depth, surfaces.farthest, hold.patience > 0u);
+    let sliding = surfaces.parallax > 0.5 * MAX_HOLD_DRIFT;
+    storeHistory(pixel, fromWorking(color), weight, PastSurface(depth, hold, sliding, history.a > 0.0));
 }

@@ -2,14 +2,14 @@
 
 @group(0) @binding(1) var sceneColor: texture_2d<f32>;
 
-// The deviation, in output pixels, of the Gaussian that weighs samples into history.
-const SAMPLE_SIGMA: f32 = 0.3;
+// A sample counts towards the pixels whose squares hold it. Their borders are soft, over this
+// share of their side each way, and its shares always add up to 1.
+const BORDER_SOFTNESS: f32 = 0.3;
 // The deviations, in internal pixels, of the filter for a pixel with no history.
 const ACROSS_EDGE_SIGMA: f32 = 0.42;
 const ALONG_EDGE_SIGMA: f32 = 1.0;
 // The luma gradient, summed by the Sobel operator, at which an edge counts half.
 const EDGE_GRADIENT: f32 = 0.2;
-const TAU: f32 = 6.2831853;
 
 // An output pixel's place among the internal ones.
 struct Footprint {
@@ -55,23 +55,24 @@ fn colorAt(texel: vec2i) -> vec3f {
     return toWorking(select(vec3f(0.0), color, allFinite(vec4f(color, 0.0))));
 }
 
-fn gatherSamples(footprint: Footprint) -> Samples {
+// `side` is that of the pixel's square, in internal pixels.
+fn gatherSamples(footprint: Footprint, side: vec2f) -> Samples {
     let zero = vec3f(0.0);
     var samples = Samples(vec4f(0.0), vec3f(1.0), vec3f(-1.0), zero, zero, vec2f(0.0));
     var squares = zero;
     for (var index = 0; index < 9; index++) {
         let color = colorAt(footprint.texel + neighbor(index));
         let step = vec2f(neighbor(index));
-        let away = (footprint.offset + step) * footprint.magnification / SAMPLE_SIGMA;
-        samples.sum += vec4f(color, 1.0) * exp(-0.5 * dot(away, away));
+        let away = abs(footprint.offset + step) / side;
+        let inside = 1.0 - smoothstep(vec2f(0.5 - BORDER_SOFTNESS), vec2f(0.5 + BORDER_SOFTNESS), away);
+        samples.sum += vec4f(color, 1.0) * inside.x * inside.y;
         samples.least = min(samples.least, color);
         samples.greatest = max(samples.greatest, color);
         samples.mean += color / 9.0;
         squares += color * color / 9.0;
         samples.lumaGradient += color.x * step * (2.0 - abs(step.yx));
     }
-    let area = footprint.magnification.x * footprint.magnification.y;
-    samples.sum *= area / (TAU * SAMPLE_SIGMA * SAMPLE_SIGMA);
+    samples.sum /= side.x * side.y;
     samples.deviation = sqrt(max(squares - samples.mean * samples.mean, zero));
     return samples;
 }

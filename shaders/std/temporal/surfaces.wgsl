@@ -7,12 +7,8 @@
 const STILL_SPEED: f32 = 0.004;
 // A step in depth is a silhouette if it is this many times the next one.
 const SILHOUETTE_STEP: f32 = 2.0;
-// A sample is on something thin if it is this share nearer than both neighbours on one axis.
-const THIN_DEPTH_STEP: f32 = 0.005;
-// The most frames for which a thin thing is remembered while the samples miss it.
-const MAX_HOLD: f32 = 12.0;
-// The output pixels that it may slide over its background in that time.
-const MAX_HOLD_DRIFT: f32 = 0.75;
+// A smaller share of depth between the nearest and the farthest sample is no silhouette.
+const LEAST_DEPTH_STEP: f32 = 0.005;
 
 struct Surfaces {
     // Linear depths: of the pixel's own sample, and the range of the 3x3.
@@ -27,10 +23,10 @@ struct Surfaces {
     previousDepth: f32,
     // From 0, where history is of no use, to 1.
     trust: f32,
-    // Whether the nearest surface is at most one sample wide, and if so, for how many frames
-    // history should keep it.
+    // From 0 to 1, where the pixel's look is its own and not that of the surface which moves.
+    reactivity: f32,
+    // Whether the nearest surface is at most one sample wide.
     thin: bool,
-    hold: u32,
 }
 
 fn depthAt(texel: vec2i) -> f32 {
@@ -48,8 +44,16 @@ fn velocityAt(texel: vec2i) -> vec4f {
     return select(vec4f(0.0), vec4f(motion, velocity.z, saturate(velocity.w)), allFinite(velocity));
 }
 
-fn standsOut(texel: vec2i, axis: vec2i, depth: f32) -> bool {
-    return min(depthAt(texel - axis), depthAt(texel + axis)) > depth * (1.0 + THIN_DEPTH_STEP);
+// Whether no two samples side by side, of the eight around `texel`, are nearer than `depth`.
+// That holds on a wire, and not at the corner of something large.
+fn isThin(texel: vec2i, depth: f32) -> bool {
+    var around = 0u;
+    var step = vec2i(1, 0);
+    for (var index = 0u; index < 8u; index++) {
+        around |= u32(depthAt(texel + step) < depth) << index;
+        step = sign(vec2i(step.x - step.y, step.x + step.y));
+    }
+    return (around & ((around << 1u) | (around >> 7u))) == 0u;
 }
 
 fn gatherSurfaces(center: vec2i) -> Surfaces {
@@ -78,14 +82,11 @@ fn gatherSurfaces(center: vec2i) -> Surfaces {
     surfaces.motion = select(motion, vec2f(0.0), length(motion) < STILL_SPEED);
     surfaces.previousDepth = velocity.z;
     surfaces.trust = min(velocity.w, own.w);
+    surfaces.reactivity = select(0.0, 1.0 - own.w, own.z > 0.0);
 
-    if surfaces.farthest > surfaces.nearest * (1.0 + THIN_DEPTH_STEP) {
-        surfaces.thin = standsOut(front, vec2i(1, 0), surfaces.nearest)
-            || standsOut(front, vec2i(0, 1), surfaces.nearest);
+    if surfaces.farthest > surfaces.nearest * (1.0 + LEAST_DEPTH_STEP) {
+        surfaces.thin = isThin(front, 2.0 / (1.0 / surfaces.nearest + 1.0 / surfaces.farthest));
         surfaces.parallax = distance(velocity.xy, velocityAt(back).xy);
-        // While it is missed, only the background's motion is known, so the two must agree.
-        let slide = max(surfaces.parallax, MAX_HOLD_DRIFT / MAX_HOLD);
-        surfaces.hold = u32(MAX_HOLD_DRIFT / slide * surfaces.trust);
     }
     return surfaces;
 }

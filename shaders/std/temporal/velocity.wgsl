@@ -4,7 +4,8 @@
 //   z   the linear depth that the surface had in the previous frame
 //   w   1 for valid opaque motion, 0 for invalid or fully reactive, between for partly reactive
 //
-// The background needs motion too: where w is 0, nothing accumulates.
+// The background needs motion too: where w is 0, nothing accumulates. A reactive pixel keeps its z,
+// and the next frame takes as little from it as it took from the last. Invalid motion has z = 0.
 
 // Linear depths stop here, so that they fit a 16-bit float.
 const MAX_LINEAR_DEPTH: f32 = 60000.0;
