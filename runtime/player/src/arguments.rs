@@ -3,30 +3,33 @@
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::ValueEnum;
+use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
+use rgraph_player::gltf::{AnimationChoice, CameraChoice};
+use rgraph_player::scenes::BuiltIn;
 use rgraph_renderer::{RendererConfig, TemporalMode, Visibility};
 
-use crate::scenes::BuiltIn;
+use crate::settings::Setting;
 
 const DEFAULT_UPSCALE: f64 = 0.67;
 
 /// Renders a scene through rgraph's Off or Temporal graph, with no window.
 ///
-/// Exit status: 0 fine, 1 rendering or writing failed, 2 the call is wrong, 3 no usable Vulkan device.
+/// Exit status: 0 fine, 1 an input is bad, or rendering or writing failed, 2 the call is wrong, 3 no usable Vulkan device.
 #[derive(Debug, clap::Parser)]
-#[command(name = "rgplay", version)]
+#[command(name = "rgplay", version, after_help = lists())]
 pub struct Arguments {
-    /// A built-in scene
-    #[arg(value_enum, default_value = "orrery")]
-    pub scene: BuiltIn,
+    /// A built-in scene, or a .gltf or .glb file
+    #[arg(default_value = "orrery", value_parser = PathBufValueParser::new().try_map(SceneName::new))]
+    pub scene: SceneName,
     /// How frames are accumulated
     #[arg(long, default_value = "off", value_parser = one_of([TemporalMode::Off, TemporalMode::Taa, TemporalMode::Upscale]))]
     pub mode: TemporalMode,
     /// Internal pixels for each output pixel, for upscale: from 0.5 to below 1 [default: 0.67]
     #[arg(long, allow_negative_numbers = true)]
     pub scale: Option<f64>,
-    /// Who transforms and culls the objects: the CPU, or the GPU
-    #[arg(long, default_value = "frustum", value_parser = one_of([Visibility::Direct, Visibility::Frustum]))]
+    /// Who transforms and culls the objects: the CPU, or the GPU against the frustum or also depth
+    #[arg(long, default_value = "frustum", value_parser = one_of([Visibility::Direct, Visibility::Frustum, Visibility::Occlusion]))]
     pub visibility: Visibility,
     /// The size of the picture
     #[arg(long, value_name = "WIDTHxHEIGHT", default_value = "1280x720", value_parser = rgraph_plan::parse_extent)]
@@ -43,19 +46,82 @@ pub struct Arguments {
     /// Runs under the validation layer, with synchronization validation; any message is a failure
     #[arg(long)]
     pub validate: bool,
+    /// Replaces an embedded graph with an Off or Temporal bundle from `rgc build`; give it twice for both
+    #[arg(long, value_name = "FILE.rgplan")]
+    pub bundle: Vec<PathBuf>,
+    /// Changes one of the settings below; it may be repeated
+    #[arg(long, value_name = "NAME=VALUE")]
+    pub set: Vec<Setting>,
+    /// For a glTF file: `orbit`, `still`, or one of its cameras by name or number [default: its first, or orbit]
+    #[arg(long, value_name = "NAME")]
+    pub camera: Option<String>,
+    /// For a glTF file: `none`, or one of its animations by name or number [default: all that fit with the first]
+    #[arg(long, value_name = "NAME")]
+    pub animation: Option<String>,
+}
+
+/// What to play.
+#[derive(Clone, Debug)]
+pub enum SceneName {
+    BuiltIn(BuiltIn),
+    File(PathBuf),
+}
+
+impl SceneName {
+    /// A bare word that names no file is taken for a misspelt scene.
+    fn new(path: PathBuf) -> Result<Self, String> {
+        if let Some(scene) = path.to_str().and_then(|name| BuiltIn::from_str(name, false).ok()) {
+            Ok(Self::BuiltIn(scene))
+        } else if path.extension().is_some() || path.components().count() > 1 || path.exists() {
+            Ok(Self::File(path))
+        } else {
+            Err(format!("it is no file, and none of the built-in scenes:\n{}", scene_list()))
+        }
+    }
 }
 
 impl Arguments {
     pub fn config(&self) -> RendererConfig {
         let usual_scale = if self.mode == TemporalMode::Upscale { DEFAULT_UPSCALE } else { 1.0 };
-        RendererConfig {
+        let mut config = RendererConfig {
             temporal_mode: self.mode,
             render_scale: self.scale.unwrap_or(usual_scale),
             visibility: self.visibility,
             validate: self.validate,
             ..RendererConfig::new(self.size)
+        };
+        self.set.iter().for_each(|setting| setting.apply(&mut config));
+        config
+    }
+
+    pub fn camera_choice(&self) -> CameraChoice {
+        match self.camera.as_deref() {
+            None => CameraChoice::First,
+            Some("orbit") => CameraChoice::Orbit,
+            Some("still") => CameraChoice::Still,
+            Some(name) => CameraChoice::Named(name.to_owned()),
         }
     }
+
+    pub fn animation_choice(&self) -> AnimationChoice {
+        match self.animation.as_deref() {
+            None => AnimationChoice::Compatible,
+            Some("none") => AnimationChoice::Rest,
+            Some(name) => AnimationChoice::Named(name.to_owned()),
+        }
+    }
+}
+
+fn scene_list() -> String {
+    let scenes = BuiltIn::value_variants().iter().filter_map(ValueEnum::to_possible_value);
+    let lines = scenes.map(|scene| {
+        format!("  {:22} {}", scene.get_name(), scene.get_help().cloned().unwrap_or_default())
+    });
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+fn lists() -> String {
+    format!("Built-in scenes:\n{}\n\nSettings:\n{}", scene_list(), Setting::help())
 }
 
 /// Parses any of `values`, spelled as it displays.

@@ -3,26 +3,39 @@
 mod arguments;
 mod hud;
 mod output;
-mod scenes;
+mod progress;
+mod settings;
 
-use std::io::{IsTerminal, Write, stderr};
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
 
 use clap::Parser;
+use rgraph_player::gltf::{LoadError, Model};
+use rgraph_player::scenes::{BuiltIn, Scene};
 use rgraph_renderer::{FinishedFrame, Renderer};
 
-use crate::arguments::Arguments;
+use crate::arguments::{Arguments, SceneName};
 use crate::output::{Output, WriteError};
+use crate::progress::{Progress, tell};
 
-const FRAMES_PER_SECOND: f32 = 60.0;
+/// The renderer's own bundles are under a megabyte. Reading stops here.
+const MAX_BUNDLE_BYTES: u64 = 256 << 20;
 
 #[derive(Debug, thiserror::Error)]
 enum Failure {
     #[error(transparent)]
-    Call(rgraph_renderer::Error),
-    #[error("--out and --profile name the same file")]
-    SameFile,
+    Config(rgraph_renderer::Error),
+    #[error("{0}")]
+    Call(&'static str),
+    #[error(transparent)]
+    Load(#[from] LoadError),
+    #[error("cannot use {}: {cause}", path.display())]
+    Bundle { path: PathBuf, cause: Box<dyn std::error::Error> },
+    #[error("--bundle is refused: {0}")]
+    Reload(rgraph_renderer::Error),
     #[error(transparent)]
     Render(#[from] rgraph_renderer::Error),
     #[error(transparent)]
@@ -33,8 +46,49 @@ impl Failure {
     fn exit_status(&self) -> u8 {
         match self {
             Self::Render(error) if error.is_no_device() => 3,
-            Self::Call(_) | Self::SameFile => 2,
-            Self::Render(_) | Self::Write(_) => 1,
+            Self::Load(error) if error.is_wrong_choice() => 2,
+            Self::Config(_) | Self::Call(_) => 2,
+            Self::Load(_)
+            | Self::Bundle { .. }
+            | Self::Reload(_)
+            | Self::Render(_)
+            | Self::Write(_) => 1,
+        }
+    }
+}
+
+/// A scene, as far as it can be prepared with no device.
+enum Prepared {
+    BuiltIn(BuiltIn),
+    Model(Box<Model>),
+}
+
+impl Prepared {
+    fn new(arguments: &Arguments) -> Result<Self, Failure> {
+        match &arguments.scene {
+            SceneName::BuiltIn(_)
+                if arguments.camera.is_some() || arguments.animation.is_some() =>
+            {
+                Err(Failure::Call("--camera and --animation are for glTF files"))
+            }
+            SceneName::BuiltIn(scene) => Ok(Self::BuiltIn(*scene)),
+            SceneName::File(path) => {
+                let model =
+                    Model::read(path, &arguments.camera_choice(), &arguments.animation_choice())?;
+                if let count @ 1.. = model.skipped_primitives() {
+                    tell(format_args!(
+                        "warning: primitives with no triangles, such as points and lines, are not drawn ({count})"
+                    ));
+                }
+                Ok(Self::Model(Box::new(model)))
+            }
+        }
+    }
+
+    fn load(self, renderer: &mut Renderer) -> Result<Box<dyn Scene>, rgraph_renderer::Error> {
+        match self {
+            Self::BuiltIn(scene) => scene.load(renderer),
+            Self::Model(model) => model.load(renderer),
         }
     }
 }
@@ -48,23 +102,49 @@ fn main() -> ExitCode {
     match play(&arguments) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => {
-            tell(format_args!("error: {failure}\n"));
+            tell(format_args!("error: {failure}"));
             ExitCode::from(failure.exit_status())
         }
     }
 }
 
-/// Messages go to standard error. If nobody reads it, the run goes on.
-fn tell(message: std::fmt::Arguments<'_>) {
-    _ = stderr().write_fmt(message);
+/// Checks the bundle too, so that a refusal names its file.
+fn read_bundle(path: &Path) -> Result<Vec<u8>, Failure> {
+    let read = || {
+        let mut bytes = Vec::new();
+        File::open(path)?.take(MAX_BUNDLE_BYTES).read_to_end(&mut bytes)?;
+        rgraph_plan::Graph::from_bundle(&bytes)?;
+        Ok(bytes)
+    };
+    read().map_err(|cause| Failure::Bundle { path: path.to_owned(), cause })
+}
+
+/// Refuses outputs that would replace each other, or an input.
+fn check_paths(arguments: &Arguments) -> Result<(), Failure> {
+    let resolve = |path: &PathBuf| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+    let outputs: Vec<PathBuf> =
+        arguments.out.iter().chain(&arguments.profile).filter_map(resolve).collect();
+    if matches!(&outputs[..], [picture, profile] if picture == profile) {
+        return Err(Failure::Call("--out and --profile name the same file"));
+    }
+    let scene = if let SceneName::File(path) = &arguments.scene { Some(path) } else { None };
+    if arguments
+        .bundle
+        .iter()
+        .chain(scene)
+        .filter_map(resolve)
+        .any(|input| outputs.contains(&input))
+    {
+        return Err(Failure::Call("--out or --profile names an input file"));
+    }
+    Ok(())
 }
 
 fn play(arguments: &Arguments) -> Result<(), Failure> {
+    let started = Instant::now();
     let config = arguments.config();
-    config.check().map_err(Failure::Call)?;
-    if arguments.out.is_some() && arguments.out == arguments.profile {
-        return Err(Failure::SameFile);
-    }
+    config.check().map_err(Failure::Config)?;
+    check_paths(arguments)?;
     let mut picture = arguments.out.as_deref().map(Output::new).transpose()?;
     let mut profile = arguments.profile.as_deref().map(Output::new).transpose()?;
     let mut write = |frames: Vec<FinishedFrame>| -> Result<(), WriteError> {
@@ -78,36 +158,48 @@ fn play(arguments: &Arguments) -> Result<(), Failure> {
         }
         Ok(())
     };
+    let bundles: Vec<Vec<u8>> =
+        arguments.bundle.iter().map(|path| read_bundle(path)).collect::<Result<_, _>>()?;
+    let scene = Prepared::new(arguments)?;
 
-    let started = Instant::now();
     let mut renderer = Renderer::new(config)?;
-    let scene = arguments.scene.load(&mut renderer)?;
-    let ([width, height], frames) = (config.output_extent, arguments.frames.get());
+    if !bundles.is_empty() {
+        let bundles: Vec<&[u8]> = bundles.iter().map(Vec::as_slice).collect();
+        // SAFETY: the user names these as code to run, and their hashes show that they are as
+        // they were built.
+        unsafe { renderer.reload_shaders(&bundles) }.map_err(Failure::Reload)?;
+    }
+    let mut scene = scene.load(&mut renderer)?;
+    let frames = arguments.frames.get();
+    let mut progress = Progress::new(frames);
     for frame in 1..=frames {
-        let time = (frame - 1) as f32 / FRAMES_PER_SECOND;
-        let mut snapshot = scene.snapshot(time, width as f32 / height as f32);
+        let mut snapshot = scene.frame(&mut renderer, frame - 1)?;
         snapshot.readback = frame == frames && arguments.out.is_some();
         hud::draw(&mut snapshot.ui, &renderer, frame);
         write(renderer.render(&snapshot)?)?;
-        if stderr().is_terminal() {
-            // The cursor goes back, so that the next message writes over this one.
-            tell(format_args!("frame {frame} of {frames}\r"));
-        }
+        progress.advance_to(frame);
     }
     write(renderer.finish()?)?;
+    drop(progress);
 
-    if let Some(reason) = renderer.stats().and_then(|stats| stats.fallback_reason.as_ref()) {
-        tell(format_args!("warning: rendered as off, because {reason}\n"));
+    if let Some(stats) = renderer.stats() {
+        if let Some(reason) = &stats.fallback_reason {
+            tell(format_args!("warning: rendered as off, because {reason}"));
+        }
+        if let Some(reason) = &stats.visibility_fallback_reason {
+            tell(format_args!("warning: rendered with {}, because {reason}", stats.visibility));
+        }
     }
+    let [width, height] = renderer.config().output_extent;
     let summary = format!(
         "{frames} frames of {width}x{height}, {}, {}, in {:.1} s on {}",
         renderer.effective_setting().mode(),
-        config.visibility,
+        renderer.stats().map_or(config.visibility, |stats| stats.visibility),
         started.elapsed().as_secs_f32(),
         renderer.device_name(),
     );
     renderer.close()?;
     [picture, profile].into_iter().flatten().try_for_each(Output::save)?;
-    tell(format_args!("rendered {summary}\n"));
+    tell(format_args!("rendered {summary}"));
     Ok(())
 }

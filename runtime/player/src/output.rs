@@ -1,11 +1,9 @@
 //! Files that appear whole or not at all.
 
-use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use rgraph_renderer::{FrameStats, Picture};
-use tempfile::NamedTempFile;
 
 /// A file that could not be written.
 #[derive(Debug, thiserror::Error)]
@@ -25,7 +23,7 @@ impl Output {
     /// Tries the path at once, so that a bad one shows before any rendering.
     pub fn new(path: &Path) -> Result<Self, WriteError> {
         let mut output = Self { path: path.to_owned(), bytes: Vec::new() };
-        output.attempt(|output| output.draft().map(drop))?;
+        output.attempt(|output| rgraph_plan::check_writable(&output.path))?;
         Ok(output)
     }
 
@@ -49,31 +47,7 @@ impl Output {
 
     /// Replaces the file.
     pub fn save(mut self) -> Result<(), WriteError> {
-        self.attempt(|output| {
-            let Some((mut draft, target)) = output.draft()? else {
-                return std::fs::write(&output.path, &output.bytes);
-            };
-            draft.write_all(&output.bytes)?;
-            if let Ok(earlier) = target.metadata() {
-                draft.as_file().set_permissions(earlier.permissions())?;
-            }
-            Ok(draft.into_temp_path().persist(target)?)
-        })
-    }
-
-    /// A new file beside the one to replace, and that one's path, through any link. `None` for a
-    /// pipe or a device, which is written in place.
-    fn draft(&self) -> io::Result<Option<(NamedTempFile, PathBuf)>> {
-        if self.path.is_dir() {
-            return Err(io::ErrorKind::IsADirectory.into());
-        }
-        if self.path.exists() && !self.path.is_file() {
-            return Ok(None);
-        }
-        let target = self.path.canonicalize().or_else(|_| std::path::absolute(&self.path))?;
-        let folder = target.parent().ok_or(io::ErrorKind::InvalidFilename)?;
-        let draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-        Ok(Some((draft, target)))
+        self.attempt(|output| rgraph_plan::write_atomically(&output.path, &output.bytes))
     }
 
     fn attempt(

@@ -1,0 +1,251 @@
+//! A mesh primitive as triangles, with its skin weights and morph targets.
+
+use glam::{Mat3, Mat4, Vec2, Vec3};
+use gltf::json::mesh::{Mode, Semantic};
+use gltf::json::validation::Checked;
+use gltf::json::{self};
+use rgraph_renderer::{Mesh, Vertex};
+
+use super::accessor::Accessor;
+use super::document::{Document, valid};
+use super::error::{Budget, Fault, Result, Within, require};
+use super::materials::Mapping;
+
+/// The totals of a file that its primitives add to.
+pub struct Budgets {
+    pub triangles: Budget,
+    pub numbers: Budget,
+}
+
+pub struct Primitive {
+    /// Its normals are zero, which shades flat, if the file has none.
+    pub mesh: Mesh,
+    pub material: Option<usize>,
+    /// The mean alpha of its vertex colours.
+    pub opacity: f32,
+    influences: Vec<Influences>,
+    targets: Vec<Target>,
+}
+
+/// Four joints and their weights for each vertex.
+struct Influences {
+    joints: Vec<[f32; 4]>,
+    weights: Vec<[f32; 4]>,
+}
+
+/// What a morph target adds to each vertex. Either list may be empty.
+struct Target {
+    positions: Vec<[f32; 3]>,
+    normals: Vec<[f32; 3]>,
+}
+
+/// Reads attributes for only the vertices in use: many primitives may share long accessors.
+struct Reader<'a> {
+    document: &'a Document,
+    json: &'a json::mesh::Primitive,
+    vertex_count: usize,
+    used: Vec<u32>,
+}
+
+impl Primitive {
+    /// `None` if it has no triangle, as points and lines have none.
+    pub fn new(
+        document: &Document,
+        json: &json::mesh::Primitive,
+        mapping: Option<Mapping>,
+        budgets: &mut Budgets,
+    ) -> Result<Option<Self>> {
+        let mut reader = Reader { document, json, vertex_count: 0, used: Vec::new() };
+        let Some(positions) = reader.attribute(Semantic::Positions) else { return Ok(None) };
+        reader.vertex_count = Accessor::new(document, positions)?.count;
+        let mut indices = reader.triangles(&mut budgets.triangles)?;
+        let Some((&least, &greatest)) = indices.iter().min().zip(indices.iter().max()) else {
+            return Ok(None);
+        };
+        if greatest as usize >= reader.vertex_count {
+            let (index, count) = (greatest as usize, reader.vertex_count);
+            return Err(Fault::OutOfRange { what: "vertex index", index, count });
+        }
+        if ((greatest - least) as usize) < indices.len() {
+            reader.used = (least..=greatest).collect();
+            indices.iter_mut().for_each(|index| *index -= least);
+        } else {
+            let corners = (0..indices.len() as u32).collect();
+            reader.used = std::mem::replace(&mut indices, corners);
+        }
+
+        let colors = reader.colors()?;
+        let clear: f64 = colors.iter().map(|&[.., alpha]| 1.0 - f64::from(alpha)).sum();
+        let opacity = (1.0 - clear / colors.len().max(1) as f64).clamp(0.0, 1.0) as f32;
+        let colors = colors
+            .iter()
+            .map(|color| Vec3::from_slice(color).clamp(Vec3::ZERO, Vec3::ONE))
+            .collect();
+        Ok(Some(Self {
+            mesh: Mesh { vertices: reader.vertices(mapping)?, indices, colors },
+            material: json.material.map(|material| material.value()),
+            opacity,
+            influences: reader.influences(&mut budgets.numbers)?,
+            targets: reader.targets(&mut budgets.numbers)?,
+        }))
+    }
+
+    pub fn has_targets(&self) -> bool {
+        !self.targets.is_empty()
+    }
+
+    /// The highest joint that moves a vertex, if any does.
+    pub fn last_joint(&self) -> Option<usize> {
+        let pairs = (self.influences.iter())
+            .flat_map(|set| set.joints.as_flattened().iter().zip(set.weights.as_flattened()));
+        pairs.filter(|(_, weight)| **weight > 0.0).map(|(joint, _)| *joint as usize).max()
+    }
+
+    /// The mesh, morphed by `weights` and then skinned. `joints` is empty, or longer than
+    /// [`Self::last_joint`].
+    pub fn posed(&self, weights: &[f32], joints: &[Mat4]) -> Mesh {
+        let mut mesh = self.mesh.clone();
+        for (target, &weight) in
+            self.targets.iter().zip(weights).filter(|(_, weight)| **weight != 0.0)
+        {
+            for (vertex, &shift) in mesh.vertices.iter_mut().zip(&target.positions) {
+                vertex.position += Vec3::from(shift) * weight;
+            }
+            for (vertex, &shift) in mesh.vertices.iter_mut().zip(&target.normals) {
+                vertex.normal += Vec3::from(shift) * weight;
+            }
+        }
+        for (index, vertex) in mesh.vertices.iter_mut().enumerate() {
+            if let Some(skin) = self.skin_matrix(index, joints) {
+                // Cofactors, since a joint may flatten what it holds.
+                let Mat3 { x_axis: x, y_axis: y, z_axis: z } = Mat3::from_mat4(skin);
+                let normals = Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
+                vertex.position = skin.transform_point3(vertex.position);
+                vertex.normal = normals * vertex.normal * skin.determinant().signum();
+            }
+            vertex.normal = vertex.normal.normalize_or_zero();
+        }
+        if joints.first().is_some_and(|joint| joint.determinant() < 0.0) {
+            mesh.indices.reverse();
+        }
+        mesh
+    }
+
+    /// A vertex with no weight follows the first joint.
+    fn skin_matrix(&self, vertex: usize, joints: &[Mat4]) -> Option<Mat4> {
+        let first = *joints.first()?;
+        let (mut sum, mut total) = (Mat4::ZERO, 0.0);
+        for set in &self.influences {
+            for (joint, weight) in set.joints[vertex].into_iter().zip(set.weights[vertex]) {
+                if weight > 0.0 {
+                    sum += joints[joint as usize] * weight;
+                    total += weight;
+                }
+            }
+        }
+        Some(if total > 0.0 { sum / total } else { first })
+    }
+}
+
+impl Reader<'_> {
+    fn attribute(&self, semantic: Semantic) -> Option<json::Index<json::Accessor>> {
+        self.json.attributes.get(&Checked::Valid(semantic)).copied()
+    }
+
+    /// Empty for no accessor.
+    fn read<const N: usize>(
+        &self,
+        index: Option<json::Index<json::Accessor>>,
+    ) -> Result<Vec<[f32; N]>> {
+        let Some(index) = index else { return Ok(Vec::new()) };
+        let accessor = Accessor::new(self.document, index)?.counting(self.vertex_count)?;
+        accessor.gather(self.used.iter().map(|&vertex| vertex as usize))
+    }
+
+    fn read_attribute<const N: usize>(&self, semantic: Semantic) -> Result<Vec<[f32; N]>> {
+        self.read(self.attribute(semantic.clone())).within("attribute", semantic.to_string())
+    }
+
+    fn triangles(&self, budget: &mut Budget) -> Result<Vec<u32>> {
+        let indices =
+            self.json.indices.map(|index| Accessor::new(self.document, index)).transpose()?;
+        let count = indices.as_ref().map_or(self.vertex_count, |indices| indices.count);
+        let (triangles, corners): (usize, fn(usize) -> [usize; 3]) =
+            match valid("mode", self.json.mode)? {
+                Mode::Triangles => {
+                    require(
+                        count.is_multiple_of(3),
+                        "its indices or vertices do not make whole triangles",
+                    )?;
+                    (count / 3, |n| [3 * n, 3 * n + 1, 3 * n + 2])
+                }
+                Mode::TriangleStrip => {
+                    (count.saturating_sub(2), |n| [n, n + 1 + n % 2, n + 2 - n % 2])
+                }
+                Mode::TriangleFan => (count.saturating_sub(2), |n| [n + 1, n + 2, 0]),
+                Mode::Points | Mode::Lines | Mode::LineLoop | Mode::LineStrip => {
+                    return Ok(Vec::new());
+                }
+            };
+        budget.spend(triangles as u64)?;
+        let indices = indices.map(|indices| indices.indices()).transpose()?;
+        let vertex =
+            |corner: usize| indices.as_ref().map_or(corner as u32, |indices| indices[corner]);
+        Ok((0..triangles).flat_map(corners).map(vertex).collect())
+    }
+
+    fn vertices(&self, mapping: Option<Mapping>) -> Result<Vec<Vertex>> {
+        let positions = self.read_attribute::<3>(Semantic::Positions)?;
+        let mut vertices: Vec<Vertex> = (positions.into_iter())
+            .map(|position| Vertex { position: position.into(), ..Vertex::default() })
+            .collect();
+        for (vertex, normal) in
+            vertices.iter_mut().zip(self.read_attribute::<3>(Semantic::Normals)?)
+        {
+            vertex.normal = Vec3::from(normal).normalize_or_zero();
+        }
+        if let Some(Mapping { set, transform }) = mapping {
+            for (vertex, uv) in
+                vertices.iter_mut().zip(self.read_attribute::<2>(Semantic::TexCoords(set))?)
+            {
+                vertex.uv = transform.transform_point2(Vec2::from(uv));
+            }
+        }
+        Ok(vertices)
+    }
+
+    fn colors(&self) -> Result<Vec<[f32; 4]>> {
+        let Some(index) = self.attribute(Semantic::Colors(0)) else { return Ok(Vec::new()) };
+        if Accessor::new(self.document, index)?.width != 3 {
+            return self.read_attribute(Semantic::Colors(0));
+        }
+        let opaque = |[red, green, blue]: [f32; 3]| [red, green, blue, 1.0];
+        Ok(self.read_attribute(Semantic::Colors(0))?.into_iter().map(opaque).collect())
+    }
+
+    fn influences(&self, numbers: &mut Budget) -> Result<Vec<Influences>> {
+        let sets = (0..).take_while(|&set| self.attribute(Semantic::Joints(set)).is_some());
+        sets.map(|set| {
+            self.attribute(Semantic::Weights(set)).ok_or(Fault::Missing("WEIGHTS attribute"))?;
+            numbers.spend(8 * self.used.len() as u64)?;
+            Ok(Influences {
+                joints: self.read_attribute(Semantic::Joints(set))?,
+                weights: self.read_attribute(Semantic::Weights(set))?,
+            })
+        })
+        .collect()
+    }
+
+    fn targets(&self, numbers: &mut Budget) -> Result<Vec<Target>> {
+        let targets = self.json.targets.as_deref().unwrap_or_default();
+        numbers.spend((6 * self.used.len() as u64).saturating_mul(targets.len() as u64))?;
+        let has_normals = self.attribute(Semantic::Normals).is_some();
+        let read = |target: &json::mesh::MorphTarget| {
+            let normals = self.read(target.normals.filter(|_| has_normals))?;
+            Ok(Target { positions: self.read(target.positions)?, normals })
+        };
+        (targets.iter().enumerate())
+            .map(|(index, target)| read(target).within("morph target", index))
+            .collect()
+    }
+}

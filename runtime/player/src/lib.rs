@@ -1,0 +1,4 @@
+//! What `rgplay` plays, for programs and tests that play it themselves.
+
+pub mod gltf;
+pub mod scenes;
