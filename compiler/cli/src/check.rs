@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use rgraph_compiler::Diagnostic;
+use rgraph_compiler::{Diagnostic, Output};
 use walkdir::WalkDir;
 
 use crate::failure::{Failure, Outcome};
@@ -42,7 +42,10 @@ impl Check {
         let mut seen = HashSet::new();
         let (mut errors, mut warnings) = (0, 0);
         for file in &files {
-            let output = compiler.compile(file);
+            let output = match self.selection.is_specific() {
+                true => compiler.compile(file),
+                false => Output { graphs: Vec::new(), diagnostics: compiler.check(file) },
+            };
             for diagnostic in output.diagnostics.iter().filter(|it| seen.insert(identity(it))) {
                 *if diagnostic.code.is_warning() { &mut warnings } else { &mut errors } += 1;
                 match self.format {
@@ -52,7 +55,7 @@ impl Check {
                     }
                 }
             }
-            if self.selection.is_specific() && !output.graphs.is_empty() {
+            if !output.graphs.is_empty() {
                 self.selection.verify(&self.selection.pick(output.graphs, file)?)?;
             }
         }

@@ -42,6 +42,12 @@ pub struct Compiler {
     schedule: Schedule,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Goal {
+    Diagnostics,
+    Plans,
+}
+
 /// What one file gave.
 #[derive(Debug, Default)]
 pub struct Output {
@@ -70,9 +76,18 @@ impl Compiler {
 
     /// Compiles a file.
     pub fn compile(&mut self, path: impl AsRef<Path>) -> Output {
-        let name = FileName::Disk(path.as_ref().to_owned());
+        self.read(path.as_ref(), Goal::Plans)
+    }
+
+    /// The diagnostics that [`Compiler::compile`] would give, without the work of making plans.
+    pub fn check(&mut self, path: impl AsRef<Path>) -> Vec<Diagnostic> {
+        self.read(path.as_ref(), Goal::Diagnostics).diagnostics
+    }
+
+    fn read(&mut self, path: &Path, goal: Goal) -> Output {
+        let name = FileName::Disk(path.to_owned());
         match self.files.text(&name) {
-            Ok(file) => self.compile_file(file),
+            Ok(file) => self.compile_file(file, goal),
             Err(error) => {
                 let message = format!("cannot read `{}`: {error}", name.path().display());
                 let location = Location {
@@ -97,7 +112,7 @@ impl Compiler {
     /// Compiles `text` as if the file at `path` held it.
     pub fn compile_text(&mut self, path: impl AsRef<Path>, text: &str) -> Output {
         let file = self.files.provide(FileName::Disk(path.as_ref().to_owned()), text);
-        self.compile_file(file)
+        self.compile_file(file, Goal::Plans)
     }
 
     /// Every file on disk that the results so far depend on.
@@ -110,7 +125,7 @@ impl Compiler {
         &self.shaders
     }
 
-    fn compile_file(&mut self, root: Arc<SourceFile>) -> Output {
+    fn compile_file(&mut self, root: Arc<SourceFile>, goal: Goal) -> Output {
         let mut report = Report::default();
         let unit = Unit::load(root, &mut self.files, &mut report);
         let declared: Vec<_> = (unit.files.iter().take(1).flatten())
@@ -129,20 +144,14 @@ impl Compiler {
         } else if declared.is_empty() {
             Expander::new(&unit, &mut report);
         }
+        let schedule = (goal == Goal::Plans || unit.asserts_memory()).then_some(self.schedule);
         let mut graphs = Vec::new();
         for (graph, span) in declared {
             if report.should_stop() {
                 break;
             }
             let linker = Linker::new(&mut self.files, &mut self.shaders, &unit.sources);
-            graphs.extend(variants::compile(
-                &unit,
-                graph,
-                span,
-                self.schedule,
-                linker,
-                &mut report,
-            ));
+            graphs.extend(variants::compile(&unit, graph, span, schedule, linker, &mut report));
         }
         if report.raised() > 0 {
             graphs.clear();

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use crate::diagnostic::{Code, Outcome, Problem, Report};
 use crate::limits;
 use crate::source::{Sources, Span};
-use crate::syntax::ast::{Block, FileItem, Name, StatementKind};
+use crate::syntax::ast::{Assert, Block, FileItem, GraphItem, Name, StatementKind};
 use crate::syntax::parse;
 
 #[derive(Debug, Default)]
@@ -40,6 +40,17 @@ pub fn where_paths_lead(path: &str) -> &'static str {
 }
 
 impl Unit {
+    /// Whether it has an `assert memory`, the one check that needs a finished plan.
+    pub fn asserts_memory(&self) -> bool {
+        self.files.iter().flatten().any(|statement| match &statement.kind {
+            StatementKind::Item(FileItem::Graph(it) | FileItem::Section(it)) => {
+                asserts_memory(&it.body)
+            }
+            StatementKind::Item(FileItem::Subgraph(it)) => asserts_memory(&it.body),
+            _ => false,
+        })
+    }
+
     pub fn load(root: Arc<SourceFile>, files: &mut Files, report: &mut Report) -> Self {
         let mut unit = Self::default();
         let mut seen = FxHashSet::from_iter([identity(&root.name)]);
@@ -77,6 +88,15 @@ impl Unit {
         }
         unit
     }
+}
+
+fn asserts_memory(block: &Block<GraphItem>) -> bool {
+    block.iter().any(|statement| match &statement.kind {
+        StatementKind::Item(item) => matches!(item, GraphItem::Assert(Assert::Memory { .. })),
+        StatementKind::If(branches) => branches.iter().any(|(_, body)| asserts_memory(body)),
+        StatementKind::For(_, _, body) => asserts_memory(body),
+        StatementKind::Broken => false,
+    })
 }
 
 fn used_file(path: &Name, from: &FileName, files: &mut Files) -> Outcome<Arc<SourceFile>> {

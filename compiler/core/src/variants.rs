@@ -13,12 +13,12 @@ use crate::syntax::ast;
 use crate::unit::Unit;
 use crate::{back, flow, limits};
 
-/// `None` if there is an error in this graph, or was one before.
+/// `None` if there is an error in this graph, or was one before. With no `schedule` it only checks.
 pub fn compile(
     unit: &Unit,
     syntax: &ast::Graph,
     span: Span,
-    schedule: Schedule,
+    schedule: Option<Schedule>,
     mut linker: Linker<'_>,
     report: &mut Report,
 ) -> Option<Graph> {
@@ -31,7 +31,7 @@ pub fn compile(
         .collect();
     let (mut verdicts, mut choices, mut scheduled, mut steps) =
         (Verdicts::default(), Vec::new(), Vec::new(), 0);
-    let mut scheduler = back::Scheduler::new(schedule);
+    let mut scheduler = schedule.map(back::Scheduler::new);
     while let Some(wanted) = pending.pop().filter(|_| !expander.report.should_stop()) {
         expander.report.enter_variant(choices.len());
         let mut expansion = expander.variant(syntax, &wanted);
@@ -67,14 +67,10 @@ pub fn compile(
             break;
         }
         expansion.owners.into_iter().for_each(|(span, exists)| verdicts.note_owner(span, exists));
-        if let Some(flow) = flow::check(&mut expansion.frame, tables, &mut verdicts, report) {
-            scheduled.push(back::order(
-                expansion.frame,
-                flow,
-                expansion.choice,
-                &mut scheduler,
-                tables,
-            ));
+        let checked = flow::check(&expansion.frame, tables, &mut verdicts, report);
+        if let Some((checked, scheduler)) = checked.zip(scheduler.as_mut()) {
+            let flow = checked.into_flow(&mut expansion.frame);
+            scheduled.push(back::order(expansion.frame, flow, expansion.choice, scheduler, tables));
         }
     }
     let counts: BTreeSet<_> =
@@ -89,9 +85,7 @@ pub fn compile(
     if is_complete {
         verdicts.finish(report);
     }
-    if report.raised() > 0 {
-        return None;
-    }
+    let schedule = schedule.filter(|_| report.raised() == 0)?;
     let graph = back::finish(
         syntax.name.text.clone(),
         unit.sources.doc(span),

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rgraph_compiler::Diagnostic;
 use rgraph_host::{Gpu, Runner};
 use rgraph_plan::{Graph, Requirements, Schedule, parse_extent};
 use rgraph_runtime::{InstanceSettings, Rect};
@@ -27,6 +28,15 @@ fn a_syntax_error_hides_no_other_error_and_causes_none() {
 #[test]
 fn foreign_shaders_are_checked_like_wgsl() {
     judge(&Case::all(&["foreign"]), &[Schedule::Balanced]);
+}
+
+#[test]
+fn checking_finds_all_that_compiling_does() {
+    let mut compiler = compiler(Schedule::Balanced);
+    let json = |all: Vec<Diagnostic>| all.iter().map(Diagnostic::to_json).collect::<Vec<_>>();
+    for Case { path, .. } in Case::all(&["good", "bad"]) {
+        assert_eq!(json(compiler.check(&path)), json(compiler.compile(&path).diagnostics));
+    }
 }
 
 #[test]

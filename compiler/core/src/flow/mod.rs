@@ -19,6 +19,14 @@ pub use timeline::{Cell, Event, Timelines, commute};
 pub use verdicts::Verdicts;
 
 /// A variant that has passed its checks.
+pub struct Checked {
+    timelines: Timelines,
+    liveness: Liveness,
+    /// Its passes, and joins, in an order that their dependencies allow.
+    order: Vec<u32>,
+}
+
+/// What scheduling needs of a variant.
 pub struct Flow {
     pub live: Vec<bool>,
     /// Of the live passes, in an order that `dependencies` allows.
@@ -28,11 +36,11 @@ pub struct Flow {
 
 /// `None` if this variant, or anything before it, has an error.
 pub fn check(
-    frame: &mut Frame<'_>,
+    frame: &Frame<'_>,
     tables: &Tables,
     verdicts: &mut Verdicts,
     report: &mut Report,
-) -> Option<Flow> {
+) -> Option<Checked> {
     let timelines = Timelines::new(frame, tables, report);
     let timelines = report.take(timelines)?;
     check_owners(frame, tables, verdicts, report);
@@ -43,16 +51,24 @@ pub fn check(
         return None;
     }
     verdicts.note_liveness(frame, tables, &timelines, &liveness);
-    drop_unneeded_stores(frame, &timelines, &liveness);
-    let mut rank = vec![None; frame.passes.len()];
-    for (position, pass) in
-        (0..).zip(order?).filter(|&(_, pass)| liveness.live.get(pass as usize) == Some(&true))
-    {
-        rank[pass as usize] = Some(position);
+    Some(Checked { timelines, liveness, order: order? })
+}
+
+impl Checked {
+    /// Leaves out the culled passes, and the stores that nothing needs.
+    pub fn into_flow(self, frame: &mut Frame<'_>) -> Flow {
+        let Self { timelines, liveness, order } = self;
+        drop_unneeded_stores(frame, &timelines, &liveness);
+        let mut rank = vec![None; frame.passes.len()];
+        for (position, pass) in
+            (0..).zip(order).filter(|&(_, pass)| liveness.live.get(pass as usize) == Some(&true))
+        {
+            rank[pass as usize] = Some(position);
+        }
+        let timelines = timelines.reordered(|pass| rank[pass as usize]);
+        let dependencies = Dependencies::with_layouts(frame, &timelines, &liveness.live);
+        Flow { live: liveness.live, timelines, dependencies }
     }
-    let timelines = timelines.reordered(|pass| rank[pass as usize]);
-    let dependencies = Dependencies::with_layouts(frame, &timelines, &liveness.live);
-    Some(Flow { live: liveness.live, timelines, dependencies })
 }
 
 /// Checks `after`s and `assert … before …`, and gives an order that the dependencies allow.

@@ -16,8 +16,8 @@ const RUNS: usize = 9;
 /// All that `rgc check` does, but for starting a process and printing a line.
 fn check() -> Compiler {
     let mut compiler = Compiler::new(Settings::default());
-    let output = compiler.compile(GRAPH);
-    assert!(!output.has_errors(), "{}", output.diagnostics[0].render(false));
+    let diagnostics = compiler.check(GRAPH);
+    assert!(diagnostics.is_empty(), "{}", diagnostics[0].render(false));
     compiler
 }
 
