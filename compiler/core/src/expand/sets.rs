@@ -2,12 +2,14 @@
 
 use std::rc::Rc;
 
-use rgraph_plan::{Count, DescriptorKind, Side, Type};
+use rgraph_plan::{Count, DescriptorKind, Effect, Side, Type};
 
 use super::value::Value;
 use super::{Expander, misplaced, out_of_range};
 use crate::diagnostic::{Code, Outcome, Problem, listed};
-use crate::ir::abi::{DESCRIPTOR_KINDS, Layout, Push, Set, SetBinding};
+use crate::ir::abi::{
+    DESCRIPTOR_ALIGNMENT, DESCRIPTOR_KINDS, Layout, Push, Set, SetBinding, kind_word,
+};
 use crate::ir::{Named, Target};
 use crate::limits;
 use crate::syntax::ast;
@@ -143,14 +145,34 @@ impl<'a> Expander<'a, '_> {
                     self.activations.split_off(if is_here { self.activations.len() } else { 1 });
                 let contents = self.named_contents(set, binding, expr);
                 self.activations.extend(calls);
-                Some(Named {
-                    slot: (number, binding.number),
-                    kind: binding.kind,
-                    contents,
-                    span: binding.syntax.span,
-                })
+                let (slot, span) = ((number, binding.number), binding.syntax.span);
+                let mut named = Named { slot, kind: binding.kind, contents, span };
+                if let Err(problem) = self.check_named(&named) {
+                    named.contents = Err(problem);
+                }
+                Some(named)
             })
             .collect()
+    }
+
+    /// Holds what a binding names to the rules of an access that a pass lists.
+    fn check_named(&self, named: &Named) -> Outcome<()> {
+        use DescriptorKind::*;
+        let Ok((Some(target), sampler)) = named.contents else { return Ok(()) };
+        let wanted = match named.kind {
+            Uniform | Buffer | TexelBuffer | StorageTexelBuffer => "a buffer",
+            AccelerationStructure => "an acceleration structure",
+            _ => "an image",
+        };
+        self.expect_kind(target, wanted, kind_word(named.kind), named.span)?;
+        match named.kind {
+            // Its format may come from the buffer's elements, which linking works out.
+            TexelBuffer => self.expect_aligned(target, DESCRIPTOR_ALIGNMENT, named.span),
+            _ => {
+                let access = named.access(Some(target), sampler, Effect::Read, named.span);
+                self.check_target(&access, target, named.span)
+            }
+        }
     }
 
     fn named_contents(

@@ -7,6 +7,9 @@ use rgraph_plan::{Count, DescriptorKind, Scalar, Type};
 use crate::source::Span;
 use crate::syntax::ast;
 
+/// The bytes of which the start of a buffer range in a descriptor is a multiple.
+pub const DESCRIPTOR_ALIGNMENT: u64 = 16;
+
 /// Each descriptor kind's spelling in a `set`.
 pub const DESCRIPTOR_KINDS: &[(&str, DescriptorKind)] = &[
     ("image", DescriptorKind::Image),

@@ -24,7 +24,7 @@ use crate::source::{Sources, Span};
 use crate::syntax::ast::Name;
 use crate::unit::where_paths_lead;
 use bind::{Bound, Usage};
-pub use record::same_layout;
+pub use record::{can_hold, same_layout};
 
 /// A stage of a pipeline, compiled.
 #[derive(Clone)]

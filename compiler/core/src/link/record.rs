@@ -159,6 +159,15 @@ pub fn compare_buffer(element: &Element, held: u64, shader: &Type) -> Result<(),
     if needed > held { Err(Difference::Short { needed, held }) } else { Ok(()) }
 }
 
+/// Whether a buffer of `held` suits some shader that suits a binding of `pinned`.
+pub fn can_hold(held: &Element, pinned: &Element) -> bool {
+    let (element, stride) = (Arc::new(pinned.ty.clone()), pinned.stride());
+    let both_records = matches!((&held.ty, &pinned.ty), (Type::Record(_), Type::Record(_)));
+    compare_buffer(held, u64::MAX, &Type::Array { element, count: None, stride }).is_ok()
+        || !both_records && compare_buffer(held, u64::MAX, &pinned.ty).is_ok()
+        || !both_records && compare_buffer(pinned, u64::MAX, &held.ty).is_ok()
+}
+
 /// The path to what starts at `offset` in `ty`, and its type.
 fn leaf_at(mut ty: &Type, mut offset: u64) -> Option<(String, &Type)> {
     let mut path = String::new();

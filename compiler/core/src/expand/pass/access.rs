@@ -64,7 +64,7 @@ impl<'a> Expander<'a, '_> {
     }
 
     /// Refuses a target that is not of the kind that `statement` takes.
-    pub(super) fn expect_kind(
+    pub(in crate::expand) fn expect_kind(
         &self,
         target: Target,
         wanted: &str,
@@ -113,7 +113,12 @@ impl<'a> Expander<'a, '_> {
     }
 
     /// Refuses a range of a buffer that starts at no multiple of `unit` bytes.
-    pub(super) fn expect_aligned(&self, target: Target, unit: u64, span: Span) -> Outcome<()> {
+    pub(in crate::expand) fn expect_aligned(
+        &self,
+        target: Target,
+        unit: u64,
+        span: Span,
+    ) -> Outcome<()> {
         match target.slice.region {
             Region::Bytes(bytes) if !bytes.start.is_multiple_of(unit) => {
                 let message = format!(
@@ -304,7 +309,13 @@ impl<'a> Expander<'a, '_> {
         Ok(())
     }
 
-    fn check_target(&self, access: &ir::Access<'a>, target: Target, span: Span) -> Outcome<()> {
+    /// Refuses a resource that no descriptor for this access can hold.
+    pub(in crate::expand) fn check_target(
+        &self,
+        access: &ir::Access<'a>,
+        target: Target,
+        span: Span,
+    ) -> Outcome<()> {
         use AccessKind::*;
         let wanted = match access.kind {
             Sample if target.format.is_some() => "an image or a buffer",
@@ -326,7 +337,7 @@ impl<'a> Expander<'a, '_> {
         if access.binding != Binding::Unbound
             && !access.stages.contains(Stages::ACCELERATION_STRUCTURE_BUILD)
         {
-            self.expect_aligned(target, 16, span)?;
+            self.expect_aligned(target, ir::abi::DESCRIPTOR_ALIGNMENT, span)?;
         }
         let Some(format) = target.format.filter(|_| target.view_type.is_some()) else {
             return Ok(());

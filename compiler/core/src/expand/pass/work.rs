@@ -6,7 +6,8 @@ use super::Draft;
 use super::pipeline::PipelineDraft;
 use crate::diagnostic::{Code, Outcome, Problem};
 use crate::expand::{Expander, misplaced, out_of_range};
-use crate::ir::{Target, Term};
+use crate::ir::abi::type_text;
+use crate::ir::{Named, Target, Term};
 use crate::source::Span;
 use crate::syntax::ast::{self, AccessKind, PassKind};
 
@@ -144,6 +145,9 @@ impl<'a> Expander<'a, '_> {
                 .contents
                 .clone()
                 .map_err(|problem| problem.label(draft.pass.span, "this pass uses the set"))?;
+            if let Some(target) = target {
+                self.complain_of_elements(draft, named, target);
+            }
             let is_listed = |target: Target| {
                 draft.pass.accesses.iter().any(|access| {
                     access.target.is_some_and(|own| own.slice.resource == target.slice.resource)
@@ -164,6 +168,29 @@ impl<'a> Expander<'a, '_> {
             }
         }
         Ok(())
+    }
+
+    /// With no shader between them, a buffer is held against its binding's own type.
+    fn complain_of_elements(&mut self, draft: &Draft<'a>, named: &Named, target: Target) {
+        let (set, number) = named.slot;
+        let pinned = draft.setup.layout.as_ref().and_then(|(layout, _)| {
+            let bindings = &layout.set(set)?.0.bindings;
+            bindings[bindings.binary_search_by_key(&number, |it| it.number).ok()?].element.as_ref()
+        });
+        let held = self.frame.resources[&target.slice.resource].element.as_ref();
+        let Some((held, pinned)) = held.zip(pinned).filter(|_| target.format.is_none()) else {
+            return;
+        };
+        if !crate::link::can_hold(held, pinned) {
+            let [held, pinned] = [held, pinned].map(|element| type_text(&element.ty));
+            let name = self.tables.describe(target.slice);
+            let message = format!("this binding takes `{pinned}`, but {name} holds `{held}`");
+            let problem =
+                Problem::new(Code::AbiRecord, message, named.span, "their layouts differ")
+                    .label(draft.pass.span, "this pass uses the set")
+                    .help("give the binding and the buffer the same type");
+            self.complain(self.with_declaration(problem, target));
+        }
     }
 
     pub(super) fn raster(&mut self, draft: &mut Draft<'a>) -> Outcome<Raster> {
@@ -244,18 +271,18 @@ impl<'a> Expander<'a, '_> {
         let (commands, count) = match amount {
             Amount::Groups(groups) if is_mesh => return Ok(DrawCall::Groups(groups)),
             Amount::Vertices { count, instances } if !is_mesh => {
-                if let Some((indices, at)) = draft.indices {
-                    let (bytes, stride) = (self.byte_size(indices), self.stride(indices));
+                let inputs = draft.vertices.iter().enumerate().filter_map(|(index, (buffer, record))| {
+                    let input = pipeline.inputs.get(index).or(pipeline.inputs.is_empty().then_some(record))?;
+                    let drawn = if input.per_instance { instances } else { draft.indices.is_none().then_some(count)? };
+                    Some((*buffer, input.element.stride(), drawn, record.span))
+                });
+                let indices = draft.indices.map(|(buffer, at)| (buffer, self.stride(buffer), count, at));
+                for (buffer, stride, drawn, at) in indices.into_iter().chain(inputs) {
+                    let bytes = self.byte_size(buffer);
                     let held = self.tables.exprs.binary(BinaryOp::Div, bytes, stride);
-                    if self.tables.exprs.binary(BinaryOp::Less, held, self.tables.exprs.term(count))
-                        == Term::ONE
-                    {
-                        return Err(out_of_range(
-                            "this draws more indices than the buffer holds",
-                            span,
-                            "draw `count(BUFFER)` at most",
-                        )
-                        .label(at, "this buffer"));
+                    if self.tables.exprs.binary(BinaryOp::Less, held, self.tables.exprs.term(drawn)) == Term::ONE {
+                        let message = format!("this draws more than {} holds", self.tables.describe(buffer.slice));
+                        return Err(out_of_range(message, span, "draw `count(BUFFER)` at most").label(at, "this buffer"));
                     }
                 }
                 return Ok(DrawCall::Direct { count, instances });
