@@ -326,12 +326,10 @@ impl<'a> Expander<'a, '_> {
         };
         let mut lower = |attached: &Attached| Attachment {
             view: attached.view(),
-            load: match (attached.clear, attached.effect) {
-                (Some(channels), _) => {
-                    LoadOp::Clear(channels.map(|term| self.tables.exprs.id(term)))
-                }
-                (None, Effect::Overwrite) => LoadOp::DontCare,
-                (None, _) => LoadOp::Load,
+            load: match attached.clear {
+                Some(channels) => LoadOp::Clear(channels.map(|term| self.tables.exprs.id(term))),
+                None if attached.is_discarded() => LoadOp::DontCare,
+                None => LoadOp::Load,
             },
             store: if attached.effect.writes() { StoreOp::Store } else { StoreOp::None },
             resolve: attached.resolve.map(|(into, _)| into.view(Layout::Attachment)),
@@ -353,6 +351,10 @@ impl<'a> Expander<'a, '_> {
 }
 
 impl Attached {
+    pub fn is_discarded(&self) -> bool {
+        self.effect == Effect::Overwrite && self.clear.is_none()
+    }
+
     fn view(&self) -> View {
         self.target.view(if self.effect.writes() { Layout::Attachment } else { Layout::DepthRead })
     }

@@ -2,6 +2,7 @@
 
 mod access;
 mod attachments;
+mod discards;
 mod pipeline;
 mod state;
 mod transfer;
@@ -83,7 +84,7 @@ impl<'a> Expander<'a, '_> {
         let mut draft = Draft {
             kind: syntax.kind,
             pass,
-            condition: Term::ONE,
+            condition: self.activation().condition.unwrap_or(Term::ONE),
             afters: Vec::new(),
             setup: ir::Setup::default(),
             pipelines: Vec::new(),

@@ -215,6 +215,10 @@ impl<'a> Expander<'a, '_> {
             }
             draft.pass.pipelines.push(pipeline.inherit(&draft.setup));
         }
+        let draws = raster.as_ref().map_or(&[][..], |raster| &raster.draws);
+        for problem in super::discards::check(&framebuffer, draws, &draft.pass.pipelines) {
+            self.complain(problem);
+        }
         raster
     }
 
