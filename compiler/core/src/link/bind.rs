@@ -1,7 +1,7 @@
 //! Pairs the variables that shaders use with the accesses that a pass declares.
 
 use rgraph_plan::*;
-use rgraph_spirv::{Location, VariablePlaces};
+use rgraph_spirv::{Declared, Location, VariablePlaces};
 
 use super::unmatched::Missing;
 use super::{Link, Shader, abi_problem};
@@ -97,17 +97,21 @@ impl<'v> Variable<'v> {
         length(self.binding.count)
     }
 
+    /// All that it answers to.
+    fn names(&self) -> impl Iterator<Item = &'v String> {
+        let is_own = |declared: &&Declared| {
+            (declared.set, declared.binding) == self.slot()
+                && declared.names.contains(&self.binding.name)
+        };
+        self.shader.compiled.declared.iter().filter(is_own).flat_map(|declared| &declared.names)
+    }
+
     fn is_for(&self, access: &ir::Access<'_>) -> bool {
         match access.binding {
             // Another pipeline's layout may have put it there.
             _ if access.through.is_some() => false,
             ir::Binding::Name(name, _) => {
-                name == self.binding.name
-                    || self.shader.compiled.declared.iter().any(|declared| {
-                        (declared.set, declared.binding) == self.slot()
-                            && declared.names.contains(&self.binding.name)
-                            && declared.names.iter().any(|known| known == name)
-                    })
+                name == self.binding.name || self.names().any(|known| known == name)
             }
             ir::Binding::Slot(set, binding) => (set, binding) == self.slot(),
             ir::Binding::Unbound => false,
@@ -127,9 +131,10 @@ impl<'v> Variable<'v> {
             (_, false, true) => ("write", ""),
             (_, true, true) => ("modify", ""),
         };
-        match self.binding.name.as_str() {
-            "" => format!("`{word} NAME{tail} at {}.{}`", self.binding.set, self.binding.binding),
-            name => format!("`{word} NAME{tail} as {name}`"),
+        let is_word = |name: &&String| name.chars().all(|c| c.is_alphanumeric() || c == '_');
+        match self.names().find(is_word) {
+            None => format!("`{word} NAME{tail} at {}.{}`", self.binding.set, self.binding.binding),
+            Some(name) => format!("`{word} NAME{tail} as {name}`"),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use rgraph_plan::{Binding, Count, DescriptorKind, Format, Texels, ViewType};
 use rspirv::spirv::{Decoration, Dim, Op, StorageClass};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use spirv_reflect::ffi::SpvReflectImageTraits;
 
 use super::annotations::Target;
@@ -68,17 +68,40 @@ pub fn declared(binary: &Binary) -> Vec<Declared> {
         Some(Declared { names: names(binary, variable), set, binding })
     });
     let mut declared: Vec<Declared> = declared.collect();
-    // Slang calls a member of a parameter block `block.member`, which a graph can't spell.
-    let short = |name: &String| name.rsplit('.').next().unwrap_or_default().to_owned();
+    // A spelling counts only if it is no other variable's name or spelling.
+    let all: FxHashSet<&str> =
+        declared.iter().filter_map(|it| it.names.first()).map(String::as_str).collect();
+    let spellings: Vec<_> = (declared.iter())
+        .map(|it| it.names.first().map_or(Vec::new(), |name| spellings(name, &all)))
+        .collect();
     let mut uses = FxHashMap::<String, usize>::default();
-    for name in declared.iter().flat_map(|variable| &variable.names) {
-        *uses.entry(short(name)).or_default() += 1;
+    for name in declared.iter().flat_map(|it| &it.names).chain(spellings.iter().flatten()) {
+        *uses.entry(name.clone()).or_default() += 1;
     }
-    for Declared { names, .. } in &mut declared {
-        let member = names.first().map(short).filter(|name| uses[name] == 1 && *name != names[0]);
-        names.extend(member);
+    for (variable, spellings) in declared.iter_mut().zip(spellings) {
+        variable.names.extend(spellings.into_iter().filter(|name| uses[name] == 1));
     }
     declared
+}
+
+/// What a graph may write for a name that a compiler made up, and that it can't spell.
+fn spellings(name: &str, all: &FxHashSet<&str>) -> Vec<String> {
+    let has = |stem: &str, member: &str| all.contains(&*format!("{stem}.{member}"));
+    // DXC's and glslang's names for the counter of a structured buffer.
+    if let Some(buffer) = name.strip_prefix("counter.var.").or(name.strip_suffix("@count")) {
+        return vec![format!("{buffer}_counter")];
+    }
+    match name.rsplit_once('.') {
+        // Slang makes such a buffer a block of two members.
+        Some((buffer, "elements")) if has(buffer, "counter") => {
+            vec![buffer.to_owned(), "elements".to_owned()]
+        }
+        Some((_, member)) => vec![member.to_owned(), name.replace('.', "_")],
+        None if matches!(name, "$Globals" | "$Global" | "globalParams") => {
+            vec!["Globals".to_owned()]
+        }
+        None => Vec::new(),
+    }
 }
 
 /// A resource variable on which the entry point has these effects.

@@ -1,7 +1,7 @@
 //! HLSL and Slang.
 
 use rgraph_plan::ShaderStage::{Compute, Fragment, Vertex};
-use rgraph_spirv::FileName;
+use rgraph_spirv::{Compiled, Declared, FileName};
 
 use crate::support::*;
 
@@ -47,7 +47,7 @@ fn hlsl_and_slang_give_the_layouts_that_the_author_wrote() {
         let item =
             "Item{model@0:mat4x4/16 narrow@64:mat4x3/16 rows@128:rows4x3/16 list@176:[F32;4/4]}";
         assert_eq!(contents(entry, 3), format!("[{item}/192]"));
-        let has_name = |each: &&rgraph_spirv::Declared| each.names.contains(&"counts".into());
+        let has_name = |each: &&Declared| each.names.contains(&"counts".into());
         assert_eq!(compiled.declared.iter().filter(has_name).count(), 1);
         assert_eq!(project.dependencies(), [file, "lib/item.h"]);
         assert!(!contains(&compiled.module.spirv, "shaders"));
@@ -97,12 +97,55 @@ fn slang_modules_parameter_blocks_pointers_and_constants() {
     assert!(push(entry).starts_with("12 ") && push(entry).ends_with("{data@0:U64 index@8:U32}"));
     assert_eq!(entry.workgroup_size, Some([32, 1, 1]));
     assert!(compiled.declared.iter().any(|each| each.names == ["unused"]));
-    assert!(compiled.declared.iter().any(|each| each.names == ["material.result", "result"]));
+    assert!(
+        compiled
+            .declared
+            .iter()
+            .any(|each| each.names == ["material.result", "result", "material_result"])
+    );
     assert_eq!(project.dependencies(), ["a.slang", "lib/my-tools.slang"]);
     assert_eq!(labels(&project.main("a.slang", &[]).unwrap_err()), ["my-tools.slang:1:FACTOR"]);
     let file = FileName::Disk(project.path("a.slang"));
     let entries = project.shaders.entry_points(&mut project.files, &file, &[]).unwrap();
     assert_eq!(entries, [("main".into(), Some(Compute)), ("paint".into(), Some(Fragment))]);
+}
+
+fn slot_of(compiled: &Compiled, name: &str) -> Option<u32> {
+    let answers = |each: &&Declared| each.names.iter().any(|known| known == name);
+    compiled.declared.iter().find(answers).map(|each| each.binding)
+}
+
+#[test]
+fn counters_and_loose_uniforms_have_names_that_a_graph_can_spell() {
+    let source = "[[vk::binding(4)]] AppendStructuredBuffer<uint> list;
+        uniform uint seed;
+        [numthreads(1, 1, 1)] void main() { list.Append(seed); }";
+    for tool in ["glslangValidator", "slangc"] {
+        let compiled = valid(Project::new(&[("a.hlsl", source)]).only(tool).main("a.hlsl", &[]));
+        let used = |name| {
+            let slot = slot_of(&compiled, name);
+            let found = compiled.module.entry.bindings.iter().find(|it| Some(it.binding) == slot);
+            found.map(|it| (it.writes, it.atomics))
+        };
+        let found = ["list", "list_counter", "Globals"].map(used);
+        assert_eq!(found, [(true, false), (true, true), (false, false)].map(Some), "{tool}");
+    }
+}
+
+/// DXC's conventions, in a module that carries its generator number.
+#[test]
+fn what_dxc_writes_is_read_in_the_terms_of_its_source() {
+    let mut bytes = assemble(include_str!("dxc.spvasm"));
+    bytes[8..12].copy_from_slice(&(14_u32 << 16).to_le_bytes());
+    let compiled = crate::assembly::compile(&bytes, &[]).unwrap();
+    let entry = &compiled.module.entry;
+    let expected =
+        ["0.0 $Globals Uniform r--", "0.1 list Buffer -w-", "0.2 counter.var.list Buffer rwa"];
+    assert_eq!(bindings(entry), expected);
+    assert_eq!(contents(entry, 0), "$Globals{narrow@0:mat4x3/16}");
+    assert_eq!(contents(entry, 1), "[F32/4]");
+    let slots = ["Globals", "list", "list_counter"].map(|name| slot_of(&compiled, name));
+    assert_eq!(slots, [0, 1, 2].map(Some));
 }
 
 /// A script stands in for a compiler that hangs or crashes.
