@@ -7,6 +7,7 @@ use super::unmatched::Missing;
 use super::{Link, Shader, abi_problem};
 use crate::diagnostic::{Code, Outcome, Problem};
 use crate::ir::{self, Target};
+use crate::source::Span;
 
 /// What a pass's shaders do with one of its accesses.
 #[derive(Clone, Debug, Default)]
@@ -15,6 +16,8 @@ pub struct Usage {
     pub stages: Stages,
     pub reads: bool,
     pub writes: bool,
+    /// If the pass says `write`, a pipeline that only reads it.
+    pub reader: Option<Span>,
     /// Whether a fault of it was reported.
     pub faulty: bool,
     /// Its target as the shader sees it.
@@ -210,6 +213,14 @@ is_written: variable.binding.writes,
                 usage.stages |= variable.shader.entry().stage.stages();
                 usage.reads |= variable.binding.reads;
                 usage.writes |= variable.binding.writes;
+                if variable.binding.reads && access.effect == Effect::Overwrite {
+                    let writes = |other: Variable<'_>| {
+                        other.binding.writes
+                            && (other.slot() == variable.slot() || other.is_for(access))
+                    };
+                    usage.reader =
+                        usage.reader.or((!all.clone().any(writes)).then_some(pipeline.span));
+                }
                 usage.faulty |= outcome.is_err();
                 usage.declaration = variable.declaration().cloned();
             }

@@ -47,6 +47,8 @@ impl Link<'_> {
                                 .in_shader(usage.declaration.as_ref(), "never written")
                                 .help("write it in the shader, or declare `read`"),
                         );
+                    } else if let Some(reader) = usage.reader {
+                        self.problems.push(race_between_draws(access, reader));
                     }
                     continue;
                 }
@@ -109,4 +111,12 @@ if meant.is_written && !access.effect.writes() { self.undeclared_writes.push(Non
             );
         }
     }
+}
+
+/// No barrier can stand between the draws of a pass, so one never sees what another stores.
+fn race_between_draws(access: &ir::Access<'_>, reader: Span) -> Problem {
+    let message = "one pipeline reads what another of its pass writes";
+    Problem::new(Code::Feedback, message, access.span, "earlier contents are dead")
+        .label(reader, "this only reads it, and no barrier stands between draws")
+        .help("move the reading pipeline into a later pass")
 }
