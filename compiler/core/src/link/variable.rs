@@ -4,10 +4,11 @@ use rgraph_plan::*;
 
 use super::Link;
 use super::bind::Variable;
-use super::record::compare_buffer;
+use super::record::{Difference, compare_buffer};
 use crate::diagnostic::{Code, Outcome, Problem};
-use crate::ir::abi::kind_word;
+use crate::ir::abi::{Element, SCALARS, kind_word};
 use crate::ir::{self, Target, numeric_of};
+use crate::source::Span;
 use crate::syntax::ast::{AccessKind, Keyword};
 
 fn view_word(view_type: ViewType) -> &'static str {
@@ -47,11 +48,36 @@ pub fn format_of(scalar: Scalar, components: u32, normalized: bool) -> Option<Fo
     Format::from_name(&format!("{channels}_{encoding}"))
 }
 
+/// What a uniform or storage buffer holds when it is bound as `.view(format)`.
+fn viewed_element(format: Format, span: Span) -> Outcome<Element> {
+    let mut shapes = SCALARS.iter().flat_map(|row| [1, 2, 4].map(|count| (row.2, count)));
+    let Some((scalar, count)) =
+        shapes.find(|&(scalar, count)| format_of(scalar, count, false) == Some(format))
+    else {
+        let message = format!("only a texel buffer can be viewed as `{format}`");
+        return Err(Problem::new(
+            Code::FormatMismatch,
+            message,
+            span,
+            "this goes to a plain buffer",
+        )
+        .help("choose 1, 2 or 4 integers or floats, such as `R32_UINT`"));
+    };
+    let ty = if count == 1 { Type::Scalar(scalar) } else { Type::Vector(scalar, count) };
+    Ok(Element {
+        ty,
+        alignment: scalar.size() * count,
+        weight: 1,
+        span,
+        fields: Default::default(),
+    })
+}
+
 /// The descriptor type that an access makes.
 fn kind_of(access: &ir::Access<'_>, wanted: DescriptorKind) -> DescriptorKind {
     use DescriptorKind::*;
     let is_image = access.target.is_some_and(|target| target.view_type.is_some());
-    let is_texels = access.target.is_some_and(|target| target.format.is_some());
+
     match access.kind {
         AccessKind::Sampler => Sampler,
         AccessKind::Uniform => Uniform,
@@ -60,7 +86,7 @@ fn kind_of(access: &ir::Access<'_>, wanted: DescriptorKind) -> DescriptorKind {
         AccessKind::Sample if access.sampler.is_some() => CombinedImage,
         AccessKind::Sample => Image,
         _ if is_image => StorageImage,
-        _ if is_texels || wanted == StorageTexelBuffer => StorageTexelBuffer,
+        _ if wanted == StorageTexelBuffer => StorageTexelBuffer,
         _ => Buffer,
     }
 }
@@ -99,6 +125,12 @@ impl Link<'_> {
         if let (Some(contents), Some(element), Region::Bytes(bytes)) =
             (&variable.binding.contents, &self.resources[&resource].element, target.slice.region)
         {
+            // The view says what to compare with; the descriptor itself has no format.
+            let viewed = match target.format.take() {
+                Some(format) => Some(viewed_element(format, access.span)?),
+                None => None,
+            };
+            let element = viewed.as_ref().unwrap_or(element);
             compare_buffer(
                 element,
                 (bytes.end - bytes.start) / u64::from(element.stride()),
@@ -106,9 +138,13 @@ impl Link<'_> {
             )
             .map_err(|difference| {
                 let start = |message| variable.abi_problem(Code::AbiRecord, message);
-                difference
+                let problem = difference
                     .explain(&variable.title(), element, contents, variable.places, start)
-                    .label(access.span, "bound here")
+                    .label(access.span, "bound here");
+match (contents, difference) {
+(Type::Array { element, .. }, Difference::Stride { .. }) if **element == Type::Scalar(Scalar::U32) => problem.help("give the shader the buffer's type; for raw words, as in a `ByteAddressBuffer`, bind `.view(R32_UINT)`"),
+_ => problem,
+}
             })?;
         }
         Ok(Some(target))
