@@ -1,6 +1,8 @@
 //! Calls of subgraphs, which are inlined with a scope of their own.
 
-use rgraph_plan::{ParamType, ResourceKind};
+use crate::ir::Term;
+use rgraph_plan::{BinaryOp, ParamType, ResourceKind};
+use rustc_hash::FxHashMap;
 
 use super::scope::Activation;
 use super::value::Value;
@@ -43,18 +45,27 @@ const KINDS: &[(&str, Kind)] = &[
     ("constant", Kind::Any),
 ];
 
+fn kind_of(parameter: &Parameter) -> Outcome<Kind> {
+    let word = &parameter.ty.name;
+    meaning("type of parameter", &word.text, word.span, KINDS)
+}
+
 impl<'a> Expander<'a, '_> {
     pub(super) fn call(
         &mut self,
         label: &'a Label,
         name: &Name,
         arguments: &'a [(Name, Expr)],
+        condition: Option<&'a Expr>,
         span: Span,
     ) -> Outcome<()> {
         let subgraph = self.globals.subgraphs.syntax(&name.text).ok_or_else(|| {
             let help = "declare it at the top level, or `use` the file that does";
             self.unknown("subgraph", &name.text, name.span, self.globals.subgraphs.names(), help)
         })?;
+        let outer = self.activation().condition.unwrap_or(Term::ONE);
+        let own = condition.map_or(Ok(Term::ONE), |condition| self.truth(condition))?;
+        let condition = self.tables.exprs.binary(BinaryOp::And, outer, own);
         let full_name = self.declare_pass_name(label)?;
         let parameters = &subgraph.parameters;
         self.steps += (parameters.len() * arguments.len()) as u64;
@@ -94,6 +105,7 @@ impl<'a> Expander<'a, '_> {
             format!("{full_name}."),
             calls.into(),
         ));
+        self.activation_mut().condition = Some(condition);
         for (parameter, given) in parameters.iter().zip(given) {
             let value = match (given, &parameter.default) {
                 (Some((_, value)), _) => value,
@@ -125,9 +137,20 @@ impl<'a> Expander<'a, '_> {
         Err(Problem::FOLLOW_ON)
     }
 
+    /// Reports what is wrong with a subgraph's parameters whether or not it is called.
+    pub(super) fn check_parameters(&mut self, parameters: &'a [Parameter]) {
+        let mut seen = FxHashMap::default();
+        for parameter in parameters {
+            let Name { text, span } = &parameter.name;
+            if let Some(first) = seen.insert(text, *span) {
+                self.complain(Problem::duplicate(format!("the name `{text}`"), *span, first));
+            }
+            self.report.take(kind_of(parameter));
+        }
+    }
+
     fn argument(&mut self, parameter: &'a Parameter, expr: &'a Expr) -> Outcome<Value> {
-        let word = &parameter.ty.name;
-        let kind = meaning("type of parameter", &word.text, word.span, KINDS)?;
+        let (word, kind) = (&parameter.ty.name, kind_of(parameter)?);
         let value = match kind {
             Kind::Format => Value::Format(self.format(expr)?),
             _ => self.eval(expr)?,

@@ -113,6 +113,10 @@ impl<'a, 'r> Expander<'a, 'r> {
                 StatementKind::Item(FileItem::Record(it)) => self.record(&it.name).map(drop),
                 StatementKind::Item(FileItem::Set(it)) => self.set(&it.name).map(drop),
                 StatementKind::Item(FileItem::Layout(it)) => self.layout(&it.name).map(drop),
+                StatementKind::Item(FileItem::Subgraph(it)) => {
+                    self.check_parameters(&it.parameters);
+                    Ok(())
+                }
                 _ => Ok(()),
             };
             self.report.take(outcome);
