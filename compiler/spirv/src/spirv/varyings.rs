@@ -146,6 +146,9 @@ impl Walk<'_> {
             .location
             .ok_or_else(|| damaged!("the input or output `{name}` has no location"))?;
         let component = self.binary.annotations.get(item, Decoration::Component).unwrap_or(0);
+        if component > 3 {
+            return Err(damaged!("the input or output `{name}` starts at component {component}"));
+        }
         self.leaves.push(Leaf { name, location, component, ty });
         self.location = location.checked_add(1 + u32::from(spills(self.binary, ty)));
         Ok(())

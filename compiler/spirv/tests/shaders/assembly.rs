@@ -130,3 +130,19 @@ fn constants_are_baked_by_id_and_give_the_workgroup_size() {
     assert_eq!(compile(&compiled.module.spirv, &[]).unwrap().module, compiled.module);
     assert!(compile(&bytes, &[]).unwrap_err().message.contains("workgroup is 0"));
 }
+
+#[test]
+fn a_component_past_the_last_is_damage() {
+    let read = |component: u32| {
+        let decorations =
+            format!("OpDecorate %out Location 0\nOpDecorate %out Component {component}");
+        let globals = "%pOut = OpTypePointer Output %f32\n%out = OpVariable %pOut Output";
+        let text = module(&decorations, globals, "", "")
+            .replace("%other \"main\"", "%other \"main\" %out");
+        let mut project = Project::new(&[]);
+        project.write("a.spv", assemble(&text));
+        project.compile("a.spv", "main", Vertex, &[])
+    };
+    assert_eq!(read(3).unwrap().module.entry.outputs[0].component, 3);
+    assert!(read(u32::MAX).unwrap_err().message.contains("damaged"));
+}
