@@ -1,5 +1,7 @@
 // The sky's light, and the way from radiance to the display. The includer binds `lighting`.
 
+#include "srgb.wgsl"
+
 struct LightingHeader {
     sunColor: vec3f,
     sunTexel: f32,
@@ -38,11 +40,4 @@ fn toneMap(radiance: vec3f) -> vec3f {
     let spilled = radiance + HIGHLIGHT_SPILL * max(peak - 1.0, 0.0);
     let excess = max(spilled - SHOULDER, vec3f(0.0));
     return min(spilled, vec3f(SHOULDER)) + (1.0 - SHOULDER) * excess / (excess + 1.0 - SHOULDER);
-}
-
-// The sRGB transfer function.
-fn encodeSrgb(color: vec3f) -> vec3f {
-    let linear = saturate(color);
-    let curve = 1.055 * pow(linear, vec3f(1.0 / 2.4)) - 0.055;
-    return select(curve, 12.92 * linear, linear <= vec3f(0.0031308));
 }

@@ -1,11 +1,6 @@
 // How much of each light reaches a point.
 
-struct ShadowView {
-    viewProjection: mat4x4f,
-    tile: vec4f,
-    limits: vec4f,
-    texel: vec4f,
-}
+#include "shadow_view.wgsl"
 
 @group(0) @binding(0) var sunShadow: texture_depth_2d;
 @group(0) @binding(1) var shadowSampler: sampler_comparison;

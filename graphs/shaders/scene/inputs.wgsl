@@ -19,12 +19,17 @@ var<immediate> push: Push;
 @group(2) @binding(2) var<storage, read> views: array<View>;
 
 struct MeshVertex {
-    @location(0) positionU: vec4f,
-    @location(1) normalV: vec4f,
+    @location(0) position: vec3f,
+    @location(1) tint: vec4f,
+    @location(2) uv: vec2f,
+    @location(3) normal: vec4f,
 }
 
 // The index in `instances` of this draw's nth instance.
 fn instanceId(n: u32) -> u32 {
+    if push.drawInfo.y != 0u {
+        return n;
+    }
     return visibleIds[push.drawInfo.x + n];
 }
 #else
@@ -35,5 +40,7 @@ struct DirectVertex {
     @location(3) normalV: vec4f,
     @location(4) color: vec4f,
     @location(5) material: vec4f,
+    @location(6) emissive: vec3f,
+    @location(7) tint: vec4f,
 }
 #endif

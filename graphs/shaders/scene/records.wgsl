@@ -25,7 +25,9 @@ struct View {
     flags: vec4u,
 }
 
-// A bit of Instance.metadata.x.
+// Bits of Instance.metadata.x.
+const PREVIOUS_BOUNDS_VALID: u32 = 1u;
 const PREVIOUS_MODEL_VALID: u32 = 2u;
-// A bit of View.flags.x.
+// Bits of View.flags.x.
 const PREVIOUS_VIEW_VALID: u32 = 1u;
+const PREVIOUS_HZB_VALID: u32 = 2u;

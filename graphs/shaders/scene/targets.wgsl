@@ -10,3 +10,16 @@ struct Targets {
     @location(1) velocity: vec4f,
 #endif
 }
+
+// The opacity from which a blended pixel takes nothing from history.
+const FULLY_REACTIVE_ALPHA: f32 = 0.125;
+
+// For a pipeline that multiplies the velocity's w by one minus the alpha that it is given.
+fn blended(color: vec3f, alpha: f32) -> Targets {
+    var out: Targets;
+    out.color = vec4f(color, saturate(alpha));
+#if VELOCITY
+    out.velocity = vec4f(saturate(alpha / FULLY_REACTIVE_ALPHA));
+#endif
+    return out;
+}

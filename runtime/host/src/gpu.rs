@@ -1,5 +1,7 @@
 //! Picks a physical device, and makes a logical one.
 
+use std::any::Any;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use ash::vk;
@@ -49,7 +51,13 @@ struct Owner {
     blocks: Mutex<Blocks>,
     logical: Logical,
     labels: bool,
+    /// The bytes that are allocated, and the most that may be.
+    held: AtomicU64,
+    limit: AtomicU64,
 }
+
+/// The token of an allocation: its bytes, and the inner allocator's token.
+type Counted = (u64, Box<dyn Any + Send + Sync>);
 
 struct Logical {
     raw: ash::Device,
@@ -66,13 +74,22 @@ impl Drop for Logical {
 // SAFETY: it passes each call on to an allocator of the same device.
 unsafe impl Allocator for Owner {
     unsafe fn allocate(&self, request: &MemoryRequest<'_>) -> Result<Allocation, BoxError> {
+        let (size, limit) = (request.requirements.size, self.limit.load(Relaxed));
+        let with_it = |held: u64| held.checked_add(size).filter(|&total| total <= limit);
+        (self.held.fetch_update(Relaxed, Relaxed, with_it))
+            .map_err(|held| format!("{held} bytes are in use, and the limit is {limit}"))?;
         // SAFETY: the caller's promise is passed on.
-        unsafe { self.blocks.allocate(request) }
+        let allocation = unsafe { self.blocks.allocate(request) }
+            .inspect_err(|_| _ = self.held.fetch_sub(size, Relaxed))?;
+        let token: Counted = (size, allocation.token);
+        Ok(Allocation { token: Box::new(token), ..allocation })
     }
 
     unsafe fn free(&self, allocation: Allocation) {
+        let (size, token) = *allocation.token.downcast::<Counted>().expect("`allocate` made it");
+        self.held.fetch_sub(size, Relaxed);
         // SAFETY: the caller's promise is passed on.
-        unsafe { self.blocks.free(allocation) }
+        unsafe { self.blocks.free(Allocation { token, ..allocation }) }
     }
 }
 
@@ -215,7 +232,8 @@ impl Gpu {
             .of("making an allocator")?;
         // SAFETY: the physical device is the instance's, and has Vulkan 1.3.
         let labels = unsafe { logical.instance.wants_labels(chosen.physical) };
-        let owner = Arc::new(Owner { blocks: Mutex::new(blocks), logical, labels });
+        let (held, limit) = (AtomicU64::new(0), AtomicU64::new(u64::MAX));
+        let owner = Arc::new(Owner { blocks: Mutex::new(blocks), logical, labels, held, limit });
         // SAFETY: the info describes the device that was just made, which its allocator keeps alive.
         let (device, queue) = unsafe {
             (
@@ -256,6 +274,17 @@ impl Gpu {
     /// What it offers, with the features and extensions that were enabled.
     pub fn capabilities(&self) -> &Capabilities {
         self.device().capabilities()
+    }
+
+    /// The bytes of all its images and buffers.
+    pub fn memory_bytes(&self) -> u64 {
+        self.0.owner.held.load(Relaxed)
+    }
+
+    /// Makes each later allocation fail that would bring [`memory_bytes`](Self::memory_bytes)
+    /// past `limit`.
+    pub fn set_memory_limit(&self, limit: Option<u64>) {
+        self.0.owner.limit.store(limit.unwrap_or(u64::MAX), Relaxed);
     }
 
     /// Fails with the validation layer's warnings and errors since the last call, if any.

@@ -1,85 +1,94 @@
 //! Meshes, textures and the font, which outlive frames and modes.
 
-use rgraph_graphs::records::MeshVertex;
-use rgraph_host::{Buffer, Gpu, Texture, TextureInfo};
-use rgraph_plan::{
-    AddressMode, BorderColor, Feature, Filter, Format, Number, Reduction, Sampler, State,
-};
+use std::collections::hash_map::Entry;
+use std::num::NonZeroU64;
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering};
 
+use glam::Vec3;
+use rgraph_graphs::records::MeshVertex;
+use rgraph_host::{Gpu, Sampler, Texture, TextureInfo};
+use rgraph_plan::{AddressMode, BorderColor, Feature, Filter, Format, Number, Reduction, State};
+use rustc_hash::FxHashMap;
+
+use crate::arena::Arena;
 use crate::mesh::Bounds;
 use crate::ui::{ATLAS_SIDE, glyph_atlas};
-use crate::{Error, Mesh};
+use crate::{Error, Mesh, Vertex};
 
 /// The most taps of a texture lookup at a grazing angle. Every device with the feature has 16.
 const ANISOTROPY: u32 = 8;
 
-/// A mesh that a renderer holds.
+/// A mesh that a renderer holds. No other mesh ever has the same id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct MeshId(pub(crate) u32);
+pub struct MeshId(pub(crate) u64);
 
-/// A texture that a renderer holds.
+/// A texture that a renderer holds. No other texture ever has the same id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct TextureId(u32);
+pub struct TextureId(NonZeroU64);
 
-/// Where a mesh is in the shared buffers. Its indices count from its own first vertex.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct MeshRange {
-    pub first_vertex: u32,
-    pub vertex_count: u32,
-    pub first_index: u32,
-    pub index_count: u32,
-    pub bounds: Bounds,
+/// Counted over all renderers, so that one refuses another's ids.
+fn fresh_id() -> NonZeroU64 {
+    static GIVEN: AtomicU64 = AtomicU64::new(0);
+    NonZeroU64::MIN.saturating_add(GIVEN.fetch_add(1, Ordering::Relaxed))
 }
 
-/// The device's copy of all the meshes.
-pub(crate) struct MeshBuffers {
-    pub vertices: Buffer,
-    pub indices: Buffer,
-    pub vertex_count: u32,
-    pub index_count: u32,
+/// What a texture shows outside the coordinates from 0 to 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Wrap {
+    /// Copies of itself.
+    #[default]
+    Repeat,
+    /// Its edge.
+    Clamp,
+    /// Copies, of which every other is mirrored.
+    Mirror,
+}
+
+/// How a texture is looked up.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Sampling {
+    /// Along both axes.
+    pub wrap: Wrap,
+    /// Whether texels show as squares.
+    pub nearest: bool,
+}
+
+/// Where a mesh is in the shared buffers. Its indices count from its own first vertex.
+#[derive(Clone, Debug)]
+pub(crate) struct MeshRange {
+    pub vertices: Range<u32>,
+    pub indices: Range<u32>,
+    pub bounds: Bounds,
 }
 
 pub(crate) struct Assets {
     gpu: Gpu,
-    meshes: Vec<MeshRange>,
-    vertices: Vec<MeshVertex>,
-    indices: Vec<u32>,
-    pub buffers: MeshBuffers,
-    textures: Vec<Texture>,
-    white: Texture,
-    pub sampler: rgraph_host::Sampler,
+    meshes: FxHashMap<MeshId, MeshRange>,
+    pub vertices: Arena<MeshVertex>,
+    pub indices: Arena<u32>,
+    /// `None` has the white one.
+    textures: FxHashMap<Option<TextureId>, (Texture, Sampling)>,
+    samplers: FxHashMap<Sampling, Sampler>,
     pub glyphs: Texture,
+    /// How many meshes and textures have been removed.
+    pub removals: u64,
 }
 
 impl Assets {
     pub fn new(gpu: &Gpu) -> Result<Self, Error> {
-        // On a CPU it is slow, and in Mesa 22 it speckles the picture with stray texels.
-        let anisotropic =
-            !gpu.is_software() && gpu.capabilities().features.contains(&Feature::SamplerAnisotropy);
-        let sampler = Sampler {
-            name: "colorSampler".into(),
-            filter: Filter::Linear,
-            mip_filter: Filter::Linear,
-            address: AddressMode::Repeat,
-            border: BorderColor::Transparent,
-            compare: None,
-            reduction: Reduction::Average,
-            anisotropy: if anisotropic { ANISOTROPY } else { 1 },
-            lod_bias: Number::ZERO,
-        };
-        // A buffer cannot be empty, so each starts with an element that no mesh owns.
-        let (vertices, indices) = (vec![MeshVertex::default()], vec![0]);
-        Ok(Self {
+        let mut assets = Self {
             gpu: gpu.clone(),
-            meshes: Vec::new(),
-            buffers: upload(gpu, &vertices, &indices)?,
-            vertices,
-            indices,
-            textures: Vec::new(),
-            white: color_texture(gpu, [1, 1], &[u8::MAX; 4])?,
-            sampler: gpu.sampler(&sampler)?,
+            meshes: FxHashMap::default(),
+            vertices: Arena::new(gpu, "vertices")?,
+            indices: Arena::new(gpu, "indices")?,
+            textures: FxHashMap::default(),
+            samplers: FxHashMap::default(),
             glyphs: sampled_texture(gpu, "R8_UNORM", [ATLAS_SIDE; 2], 1, &glyph_atlas())?,
-        })
+            removals: 0,
+        };
+        assets.insert_texture(None, [1, 1], &[u8::MAX; 4], Sampling::default())?;
+        Ok(assets)
     }
 
     pub fn add_mesh(&mut self, mesh: &Mesh) -> Result<MeshId, Error> {
@@ -93,67 +102,113 @@ impl Assets {
         if let Some(vertex) = mesh.vertices.iter().position(|vertex| !vertex.position.is_finite()) {
             return Err(Error::VertexNotFinite(vertex));
         }
-        Error::check_count("vertices", (self.vertices.len() + vertices) as u64)?;
-        Error::check_count("indices", (self.indices.len() + indices) as u64)?;
-
-        self.meshes.push(MeshRange {
-            first_vertex: self.vertices.len() as u32,
-            vertex_count: vertices as u32,
-            first_index: self.indices.len() as u32,
-            index_count: indices as u32,
-            bounds: Bounds::of(mesh),
-        });
-        self.vertices.extend(mesh.vertices.iter().map(|vertex| MeshVertex {
-            position_u: vertex.position.extend(vertex.uv.x).to_array(),
-            normal_v: vertex.normal.extend(vertex.uv.y).to_array(),
-        }));
-        self.indices.extend(&mesh.indices);
-        Ok(MeshId(self.meshes.len() as u32 - 1))
-    }
-
-    pub fn add_texture(&mut self, extent: [u32; 2], rgba: &[u8]) -> Result<TextureId, Error> {
-        self.textures.push(color_texture(&self.gpu, extent, rgba)?);
-        Ok(TextureId(self.textures.len() as u32 - 1))
-    }
-
-    /// Brings `buffers` up to date, once for any number of new meshes.
-    pub fn upload_meshes(&mut self) -> Result<(), Error> {
-        if self.buffers.vertex_count as usize != self.vertices.len() {
-            self.buffers = upload(&self.gpu, &self.vertices, &self.indices)?;
+        if ![0, vertices].contains(&mesh.colors.len()) {
+            return Err(Error::ColorCount { colors: mesh.colors.len(), vertices });
         }
+        let color = |index: usize| mesh.colors.get(index).copied().unwrap_or(Vec3::ONE);
+        let packed = mesh.vertices.iter().enumerate().map(|(index, it)| pack(it, color(index)));
+        let vertices = self.vertices.insert(packed)?;
+        let indices = (self.indices.insert(mesh.indices.iter().copied()))
+            .inspect_err(|_| self.vertices.remove(vertices.clone()))?;
+        let id = MeshId(fresh_id().get());
+        self.meshes.insert(id, MeshRange { vertices, indices, bounds: Bounds::of(mesh) });
+        Ok(id)
+    }
+
+    pub fn remove_mesh(&mut self, id: MeshId) -> Result<(), Error> {
+        let mesh = self.meshes.remove(&id).ok_or(Error::UnknownMesh(id))?;
+        self.vertices.remove(mesh.vertices);
+        self.indices.remove(mesh.indices);
+        self.removals += 1;
         Ok(())
     }
 
-    pub fn mesh(&self, id: MeshId) -> Result<MeshRange, Error> {
-        self.meshes.get(id.0 as usize).copied().ok_or(Error::UnknownMesh(id))
+    pub fn add_texture(
+        &mut self,
+        extent: [u32; 2],
+        rgba: &[u8],
+        sampling: Sampling,
+    ) -> Result<TextureId, Error> {
+        let id = TextureId(fresh_id());
+        self.insert_texture(Some(id), extent, rgba, sampling)?;
+        Ok(id)
     }
 
-    pub fn vertices(&self, mesh: MeshRange) -> &[MeshVertex] {
-        &self.vertices[mesh.first_vertex as usize..][..mesh.vertex_count as usize]
+    fn insert_texture(
+        &mut self,
+        id: Option<TextureId>,
+        extent: [u32; 2],
+        rgba: &[u8],
+        sampling: Sampling,
+    ) -> Result<(), Error> {
+        if let Entry::Vacant(entry) = self.samplers.entry(sampling) {
+            entry.insert(sampler(&self.gpu, sampling)?);
+        }
+        let mips = extent[0].max(extent[1]).max(1).ilog2() + 1;
+        let texture = sampled_texture(&self.gpu, "R8G8B8A8_SRGB", extent, mips, rgba)?;
+        texture.generate_mips()?;
+        self.textures.insert(id, (texture, sampling));
+        Ok(())
+    }
+
+    pub fn remove_texture(&mut self, id: TextureId) -> Result<(), Error> {
+        self.textures.remove(&Some(id)).ok_or(Error::UnknownTexture(id))?;
+        self.removals += 1;
+        Ok(())
+    }
+
+    /// Gives the device the meshes that were added since the last call.
+    pub fn upload_meshes(&mut self) -> Result<(), Error> {
+        self.vertices.upload(&self.gpu)?;
+        self.indices.upload(&self.gpu)
+    }
+
+    pub fn mesh(&self, id: MeshId) -> Result<&MeshRange, Error> {
+        self.meshes.get(&id).ok_or(Error::UnknownMesh(id))
     }
 
     /// A material with no texture gets a white one.
-    pub fn texture(&self, id: Option<TextureId>) -> Result<&Texture, Error> {
-        id.map_or(Ok(&self.white), |id| {
-            self.textures.get(id.0 as usize).ok_or(Error::UnknownTexture(id))
-        })
+    pub fn texture(&self, id: Option<TextureId>) -> Result<(&Texture, &Sampler), Error> {
+        self.check_texture(id)?;
+        let (texture, sampling) = &self.textures[&id];
+        Ok((texture, &self.samplers[sampling]))
+    }
+
+    pub fn check_texture(&self, id: Option<TextureId>) -> Result<(), Error> {
+        let unknown = id.filter(|_| !self.textures.contains_key(&id));
+        unknown.map_or(Ok(()), |id| Err(Error::UnknownTexture(id)))
     }
 }
 
-fn upload(gpu: &Gpu, vertices: &[MeshVertex], indices: &[u32]) -> Result<MeshBuffers, Error> {
-    Ok(MeshBuffers {
-        vertices: gpu.buffer_with(bytemuck::cast_slice(vertices))?,
-        indices: gpu.buffer_with(bytemuck::cast_slice(indices))?,
-        vertex_count: vertices.len() as u32,
-        index_count: indices.len() as u32,
-    })
+fn pack(vertex: &Vertex, color: Vec3) -> MeshVertex {
+    let normal = vertex.normal.normalize_or_zero().extend(0.0) * f32::from(i16::MAX);
+    MeshVertex {
+        position: vertex.position.to_array(),
+        tint: color.extend(1.0).to_array().map(|it| (it.sqrt() * f32::from(u8::MAX)).round() as u8),
+        uv: vertex.uv.to_array(),
+        normal: normal.round().to_array().map(|it| it as i16),
+    }
 }
 
-fn color_texture(gpu: &Gpu, extent: [u32; 2], rgba: &[u8]) -> Result<Texture, Error> {
-    let mips = extent[0].max(extent[1]).max(1).ilog2() + 1;
-    let texture = sampled_texture(gpu, "R8G8B8A8_SRGB", extent, mips, rgba)?;
-    texture.generate_mips()?;
-    Ok(texture)
+fn sampler(gpu: &Gpu, Sampling { wrap, nearest }: Sampling) -> Result<Sampler, Error> {
+    // On a CPU it is slow, and in Mesa 22 it speckles the picture with stray texels.
+    let anisotropic =
+        !gpu.is_software() && gpu.capabilities().features.contains(&Feature::SamplerAnisotropy);
+    Ok(gpu.sampler(&rgraph_plan::Sampler {
+        name: "colorSampler".into(),
+        filter: if nearest { Filter::Nearest } else { Filter::Linear },
+        mip_filter: Filter::Linear,
+        address: match wrap {
+            Wrap::Repeat => AddressMode::Repeat,
+            Wrap::Clamp => AddressMode::Clamp,
+            Wrap::Mirror => AddressMode::Mirror,
+        },
+        border: BorderColor::Transparent,
+        compare: None,
+        reduction: Reduction::Average,
+        anisotropy: if anisotropic && !nearest { ANISOTROPY } else { 1 },
+        lod_bias: Number::ZERO,
+    })?)
 }
 
 fn sampled_texture(

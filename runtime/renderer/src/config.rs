@@ -56,6 +56,11 @@ pub struct RendererConfig {
     pub shadow_size: u32,
     /// What the temporal modes may use if the device has it. Less shows a weaker device's picture.
     pub allowed_capabilities: TemporalCapabilities,
+    /// Whether occlusion culling may use an HZB if the device can. Without, it is frustum culling.
+    pub allow_hzb: bool,
+    /// The most bytes of device memory to take, with meshes, textures and the old images during a
+    /// resize. A temporal mode that doesn't fit renders as Off.
+    pub memory_limit: Option<u64>,
     /// Runs under the validation layer, and makes each of its messages an error.
     pub validate: bool,
 }
@@ -73,6 +78,8 @@ impl RendererConfig {
             teleport_limits: TeleportLimits::default(),
             shadow_size: 2048,
             allowed_capabilities: TemporalCapabilities::ALL,
+            allow_hzb: true,
+            memory_limit: None,
             validate: false,
         }
     }

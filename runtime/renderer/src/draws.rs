@@ -1,184 +1,145 @@
-//! Turns a frame's objects into draws, and into the data that each visibility path reads.
+//! Puts one frame's draws in order.
 
-use glam::{Mat3, Mat4, Vec4};
-use rgraph_graphs::records::{CullTarget, DirectVertex, DrawCommand, Instance};
+use std::ops::Range;
 
-use crate::assets::{Assets, MeshRange};
-use crate::mesh::normal_matrix;
-use crate::view::{FrameView, padded_columns};
-use crate::{Error, InstanceTracker, InstanceUpdate, Material, MeshId, Object, TextureId};
+use glam::Vec4Swizzles;
+use rgraph_graphs::records::{CullTarget, DrawCommand};
 
-/// Bits of `Instance::metadata[0]`.
-const PREVIOUS_BOUNDS_VALID: u32 = 1;
-const PREVIOUS_MODEL_VALID: u32 = 2;
+use crate::batches::{Alpha, Batch, BatchNumber, DrawState};
+use crate::scene::Scene;
+use crate::view::Camera;
+use crate::{Error, Object, Visibility};
 
-/// What objects must share to be drawn together. Sorting by it keeps changes of state few.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct DrawState {
-    pub two_sided: bool,
-    pub texture: Option<TextureId>,
-    pub mesh: MeshId,
-    pub casts_shadow: bool,
-}
+/// The least `maxDrawIndirectCount` of a device that has `multiDrawIndirect`.
+const MAX_COMMANDS_PER_RUN: usize = 65_535;
 
-/// Objects that share their state.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Batch {
+/// Solid objects that share their state. On the GPU paths they are one call, whatever their meshes.
+#[derive(Clone, Debug)]
+pub(crate) struct Run {
     pub state: DrawState,
-    pub range: MeshRange,
-    /// Its first entry in the culling list.
-    pub first: u32,
-    pub count: u32,
-    /// Where its first object starts in the Direct path's vertices.
-    pub first_direct_vertex: u64,
+    /// Its part of `commands`.
+    pub commands: Range<usize>,
+    /// Its part of the visible ids, or on the Direct path of `solids`.
+    pub instances: Range<usize>,
 }
 
-/// One frame's objects, in batches.
-pub(crate) struct DrawList<'a> {
-    objects: &'a [Object],
-    updates: Vec<InstanceUpdate>,
-    /// The culling list: indices of `objects`, batch by batch.
-    pub order: Vec<u32>,
-    pub batches: Vec<Batch>,
-    pub direct_vertex_count: u64,
+/// One frame's draws. Each command is for one batch.
+#[derive(Default)]
+pub(crate) struct DrawList {
+    pub runs: Vec<Run>,
+    /// The GPU paths' indirect draws, with no instances yet.
+    pub commands: Vec<DrawCommand>,
+    /// By [`cull_index`].
+    pub cull_targets: Vec<CullTarget>,
+    /// The Direct path's draws, one for each solid object.
+    pub solids: Vec<DrawCommand>,
+    /// From back to front.
+    pub blended: Vec<(DrawState, DrawCommand)>,
+    /// The Direct path's vertices lie in the order of the objects.
+    pub direct_vertex_count: u32,
 }
 
-impl<'a> DrawList<'a> {
-    /// Also begins the tracker's frame.
+/// What the device's copy of a slot says of its batch. Culling passes over 0.
+pub(crate) fn cull_index(batch: Option<(BatchNumber, &Batch)>) -> usize {
+    batch.filter(|(_, it)| it.state.alpha != Alpha::Blended).map_or(0, |(number, _)| number + 1)
+}
+
+impl DrawList {
     pub fn new(
-        objects: &'a [Object],
-        assets: &Assets,
-        tracker: &mut InstanceTracker,
+        objects: &[Object],
+        scene: &Scene,
+        visibility: Visibility,
+        camera: &Camera,
     ) -> Result<Self, Error> {
-        tracker.begin();
-        let updates = (objects.iter())
-            .map(|object| tracker.update(object.id, object.mesh, object.transform))
-            .collect::<Result<_, _>>()?;
-        let mut sorted: Vec<(DrawState, u32)> = (objects.iter().zip(0..))
-            .filter(|(object, _)| object.transform.is_finite())
-            .map(|(object, index)| (draw_state(object), index))
-            .collect();
-        sorted.sort_unstable();
-
-        let (mut batches, mut first, mut direct_vertex_count) = (Vec::new(), 0, 0);
-        for members in sorted.chunk_by(|a, b| a.0 == b.0) {
-            let (state, count) = (members[0].0, members.len() as u32);
-            let range = assets.mesh(state.mesh)?;
-            assets.texture(state.texture)?;
-            batches.push(Batch {
-                state,
-                range,
-                first,
-                count,
-                first_direct_vertex: direct_vertex_count,
-            });
-            first += count;
-            direct_vertex_count += u64::from(count) * u64::from(range.vertex_count);
-        }
-        let order = sorted.into_iter().map(|(_, index)| index).collect();
-        Ok(Self { objects, updates, order, batches, direct_vertex_count })
-    }
-
-    pub fn object_count(&self) -> usize {
-        self.objects.len()
-    }
-
-    /// Each entry of the culling list: its batch's number, the batch, and its index in `objects`.
-    fn entries(&self) -> impl Iterator<Item = (u32, &Batch, usize)> {
-        self.batches.iter().zip(0..).flat_map(|(batch, number)| {
-            let members = &self.order[batch.first as usize..][..batch.count as usize];
-            members.iter().map(move |&index| (number, batch, index as usize))
-        })
-    }
-
-    /// The Direct path: transforms every vertex.
-    pub fn write_direct_vertices(
-        &self,
-        assets: &Assets,
-        view: &FrameView,
-        out: &mut [DirectVertex],
-    ) {
-        let mut out = out.iter_mut();
-        for (_, batch, index) in self.entries() {
-            let Object { transform, material, .. } = self.objects[index];
-            let normals = normal_matrix(transform);
-            let previous = view.previous.zip(self.updates[index].previous_model);
-            let (color, material) = material_vectors(&material);
-            for (vertex, out) in assets.vertices(batch.range).iter().zip(&mut out) {
-                let ([x, y, z, u], [nx, ny, nz, v]) = (vertex.position_u, vertex.normal_v);
-                let local = Vec4::new(x, y, z, 1.0);
-                let world = transform * local;
-                let previous_clip = previous
-                    .map_or(Vec4::ZERO, |(camera, model)| camera.view_projection * (model * local));
-                *out = DirectVertex {
-                    clip: (view.current.view_projection * world).to_array(),
-                    previous_clip: previous_clip.to_array(),
-                    position_u: world.with_w(u).to_array(),
-                    normal_v: (normals * glam::vec3(nx, ny, nz)).extend(v).to_array(),
-                    color,
-                    material,
-                };
+        let cull_targets = vec![CullTarget::default(); scene.batches.number_limit() + 1];
+        let mut list = Self { cull_targets, ..Self::default() };
+        let mut any_blended = false;
+        for (number, batch) in scene.batches.sorted() {
+            match cull_index(Some((number, batch))) {
+                0 => any_blended = true,
+                index => list.cull_targets[index] = list.add_batch(batch),
             }
         }
+        if visibility == Visibility::Direct || any_blended {
+            list.add_single_draws(objects, scene, visibility == Visibility::Direct, camera)?;
+        }
+        Ok(list)
     }
 
-    /// The GPU paths: one record for each object, at its index.
-    pub fn write_instances(&self, out: &mut [Instance]) {
-        for (_, batch, index) in self.entries() {
-            out[index] = instance(&self.objects[index], batch.range, self.updates[index]);
+    fn solid_count(&self) -> usize {
+        self.runs.last().map_or(0, |run| run.instances.end)
+    }
+
+    fn add_batch(&mut self, batch: &Batch) -> CullTarget {
+        let (draw, first) = (self.commands.len(), self.solid_count());
+        let joins =
+            |run: &Run| run.state == batch.state && run.commands.len() < MAX_COMMANDS_PER_RUN;
+        if !self.runs.last().is_some_and(joins) {
+            self.runs.push(Run {
+                state: batch.state,
+                commands: draw..draw,
+                instances: first..first,
+            });
+        }
+        let run = self.runs.last_mut().expect("there is one now");
+        run.commands.end += 1;
+        run.instances.end += batch.count as usize;
+        self.commands.push(DrawCommand {
+            first_instance: (first - run.instances.start) as u32,
+            ..mesh_command(batch)
+        });
+        CullTarget {
+            draw: draw as u32,
+            first_visible: first as u32,
+            casts_shadow: batch.state.casts_shadow.into(),
         }
     }
 
-    pub fn cull_targets(&self) -> impl Iterator<Item = CullTarget> {
-        self.entries().map(|(draw, batch, _)| CullTarget { draw, first_visible: batch.first })
-    }
-
-    pub fn empty_draws(&self) -> impl Iterator<Item = DrawCommand> {
-        self.batches.iter().map(|Batch { range, .. }| DrawCommand {
-            index_count: range.index_count,
-            first_index: range.first_index,
-            vertex_offset: range.first_vertex as i32,
-            ..DrawCommand::default()
-        })
+    /// Adds a draw for each blended object, and if `direct` for each of the others too.
+    fn add_single_draws(
+        &mut self,
+        objects: &[Object],
+        scene: &Scene,
+        direct: bool,
+        camera: &Camera,
+    ) -> Result<(), Error> {
+        if direct {
+            self.solids = vec![DrawCommand::default(); self.solid_count()];
+        }
+        let mut places: Vec<u32> = self.cull_targets.iter().map(|it| it.first_visible).collect();
+        let (mut blended, linear_depth) = (Vec::new(), camera.linear_depth().from_clip);
+        for (object, &slot) in objects.iter().zip(scene.tracker.slots()) {
+            let Some((number, batch)) = scene.batches.of_slot(slot) else { continue };
+            let mut command = DrawCommand { instance_count: 1, ..mesh_command(batch) };
+            if direct {
+                command.vertex_offset = self.direct_vertex_count as i32;
+                let end = u64::from(self.direct_vertex_count) + batch.range.vertices.len() as u64;
+                self.direct_vertex_count = Error::check_count("vertices to transform", end)?;
+            } else {
+                command.first_instance = slot;
+            }
+            if batch.state.alpha == Alpha::Blended {
+                let center = object.transform * batch.range.bounds.center.extend(1.0);
+                let depth = linear_depth.dot((camera.view_projection * center).zw());
+                blended.push((depth, batch.state, command));
+            } else if direct {
+                let place = &mut places[cull_index(Some((number, batch)))];
+                self.solids[*place as usize] = command;
+                *place += 1;
+            }
+        }
+        // A stable sort: at one depth, the later object lies on top.
+        blended.sort_by(|a, b| b.0.total_cmp(&a.0));
+        self.blended = blended.into_iter().map(|(_, state, command)| (state, command)).collect();
+        Ok(())
     }
 }
 
-fn draw_state(object: &Object) -> DrawState {
-    // Mirroring reverses the winding, so such an object cannot have its backs culled.
-    let mirrored = Mat3::from_mat4(object.transform).determinant() < 0.0;
-    DrawState {
-        two_sided: object.material.two_sided || mirrored,
-        texture: object.material.texture,
-        mesh: object.mesh,
-        casts_shadow: object.material.casts_shadow,
-    }
-}
-
-/// The `color` and `material` of both paths' records.
-fn material_vectors(material: &Material) -> ([f32; 4], [f32; 4]) {
-    let Material { color, roughness, metalness, unlit, reactivity, .. } = *material;
-    (color.extend(1.0).to_array(), [roughness, metalness, unlit, reactivity])
-}
-
-fn instance(object: &Object, mesh: MeshRange, update: InstanceUpdate) -> Instance {
-    let previous_model: Mat4 = update.previous_model.unwrap_or(object.transform);
-    let [now, before] =
-        [object.transform, previous_model].map(|model| mesh.bounds.transformed(model));
-    let [normal_x, normal_y, normal_z] = padded_columns(normal_matrix(object.transform));
-    let (color, material) = material_vectors(&object.material);
-    let flags = update.previous_model.map_or(0, |_| PREVIOUS_BOUNDS_VALID | PREVIOUS_MODEL_VALID);
-    Instance {
-        model: object.transform.to_cols_array_2d(),
-        normal_x,
-        normal_y,
-        normal_z,
-        color,
-        material,
-        bounds_center: now.center.extend(0.0).to_array(),
-        bounds_half_size: now.half_size.extend(0.0).to_array(),
-        previous_bounds_center: before.center.extend(0.0).to_array(),
-        previous_bounds_half_size: before.half_size.extend(0.0).to_array(),
-        metadata: [flags, update.slot, update.generation as u32, (update.generation >> 32) as u32],
-        previous_model: previous_model.to_cols_array_2d(),
+fn mesh_command(Batch { range, .. }: &Batch) -> DrawCommand {
+    DrawCommand {
+        index_count: range.indices.len() as u32,
+        first_index: range.indices.start,
+        vertex_offset: range.vertices.start as i32,
+        ..DrawCommand::default()
     }
 }

@@ -23,7 +23,9 @@ pub enum Error {
     Camera,
     #[error("the projection's depth must rise from 0 at the near plane to 1 at the far one")]
     ReversedDepth,
-    #[error("the sun needs a direction, and a finite shadow sphere with a positive radius")]
+    #[error(
+        "the sun needs a direction, and a shadow sphere with a finite centre and a positive radius"
+    )]
     Sun,
     #[error(
         "light {0} needs a finite position, a positive range, and for a cone a direction and an angle"
@@ -39,10 +41,16 @@ pub enum Error {
     PartialTriangle(usize),
     #[error("a mesh has the index {index}, but only {vertices} vertices")]
     IndexOutOfRange { index: u32, vertices: usize },
+    #[error("a mesh has {colors} colours for {vertices} vertices")]
+    ColorCount { colors: usize, vertices: usize },
     #[error("vertex {0} of a mesh is not finite")]
     VertexNotFinite(usize),
     #[error("the scene has {count} {what}, past the limit of {}", i32::MAX)]
     TooMany { what: &'static str, count: u64 },
+    #[error(
+        "the bundle's graph `{0}` has the interface of neither this renderer's Off graph nor its Temporal graph"
+    )]
+    ForeignBundle(String),
     #[error(transparent)]
     Host(#[from] rgraph_host::Error),
     #[error(transparent)]
@@ -53,6 +61,14 @@ impl Error {
     /// Whether the cause is that no usable Vulkan device was found.
     pub fn is_no_device(&self) -> bool {
         matches!(self, Self::Host(error) if error.is_no_device())
+    }
+
+    pub(crate) fn is_out_of_memory(&self) -> bool {
+        use rgraph_runtime::Error::Memory;
+        matches!(
+            self,
+            Self::Runtime(Memory { .. }) | Self::Host(rgraph_host::Error::Runtime(Memory { .. }))
+        )
     }
 
     /// `count`, if draws can address that many `what`.

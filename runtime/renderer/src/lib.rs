@@ -23,22 +23,28 @@
 //! # Ok::<(), Error>(())
 //! ```
 
+mod arena;
 mod assets;
+mod batches;
 mod config;
 mod draws;
 mod error;
+mod executor;
 mod lights;
 mod mesh;
 mod record;
 mod renderer;
+mod scene;
+mod shaders;
 mod snapshot;
 mod stats;
 mod target;
 mod tracker;
 mod ui;
+mod upload;
 mod view;
 
-pub use assets::{MeshId, TextureId};
+pub use assets::{MeshId, Sampling, TextureId, Wrap};
 pub use config::{RendererConfig, Visibility};
 pub use error::Error;
 pub use mesh::{Mesh, Vertex};

@@ -8,6 +8,7 @@ use glam::{Mat4, Vec3};
 use rgraph_graphs::records::{LightingHeader, LocalLight, ShadowView};
 use rgraph_temporal::PixelRect;
 
+use crate::mesh::Bounds;
 use crate::view::Camera;
 use crate::{Error, Light, Snapshot, Sun};
 
@@ -23,6 +24,10 @@ const NEAR_SHARE: f32 = 0.02;
 const WIDEST_SINGLE_VIEW: f32 = 1.2;
 /// How far towards the sun things still cast shadows, in radii of the shadowed sphere.
 const SUN_CASTER_REACH: f32 = 3.0;
+/// A fitted sphere is this much wider than the casters, since shadows fade at the map's rim.
+const SUN_FIT_MARGIN: f32 = 1.08;
+/// Its radius takes only so many values in each doubling, so that moving casters seldom change it.
+const SUN_FIT_STEPS: f32 = 4.0;
 /// In the order in which the shader numbers a cube's faces.
 const CUBE_FACES: [Vec3; 6] = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z];
 
@@ -37,20 +42,17 @@ pub(crate) struct FrameLights {
 }
 
 impl FrameLights {
+    /// Checks the lights. The sun is yet to be [aimed](Self::aim_sun).
     pub fn new(snapshot: &Snapshot, camera: &Camera, shadow_size: u32) -> Result<Self, Error> {
         let Snapshot { sun, sky, .. } = snapshot;
         let to_sun = sun.direction.try_normalize().ok_or(Error::Sun)?;
-        if !(sun.shadow_radius.is_normal()
-            && sun.shadow_radius > 0.0
-            && sun.shadow_center.is_finite())
-        {
+        if !(sun.shadow_radius >= f32::MIN_POSITIVE && sun.shadow_center.is_finite()) {
             return Err(Error::Sun);
         }
-        let sun_texel = 2.0 * sun.shadow_radius / shadow_size as f32;
         let mut lights = Self {
             header: LightingHeader {
                 sun_color: sun.color.to_array(),
-                sun_texel,
+                sun_texel: 0.0,
                 zenith: sky.zenith.to_array(),
                 ambient: sky.ambient,
                 horizon: sky.horizon.to_array(),
@@ -64,13 +66,31 @@ impl FrameLights {
             local: Vec::new(),
             shadow_views: Vec::new(),
             to_sun,
-            sun_view_projection: sun_view_projection(sun, to_sun, sun_texel),
+            sun_view_projection: Mat4::IDENTITY,
             shadow_size,
         };
         for (index, light) in snapshot.lights.iter().enumerate() {
             lights.add(light).ok_or(Error::Light(index))?;
         }
         Ok(lights)
+    }
+
+    /// Lays the sun's map over its sphere, or if that is infinite over the box that `casters` gives.
+    pub fn aim_sun(&mut self, sun: &Sun, casters: impl FnOnce() -> Option<Bounds>) {
+        let (center, radius) = if sun.shadow_radius.is_finite() {
+            (sun.shadow_center, sun.shadow_radius)
+        } else {
+            casters().and_then(sphere_around).unwrap_or((Vec3::ZERO, 1.0))
+        };
+        let texel = 2.0 * radius / self.shadow_size as f32;
+        let view = look_to_mat4(Vec3::ZERO, -self.to_sun, self.to_sun.any_orthonormal_vector());
+        // On whole texels, so that shadows do not crawl when the sphere moves.
+        let center = (view.transform_point3(center) / texel).round() * texel;
+        let (least, greatest) = (center - radius, center + radius);
+        let [near, far] = [-1.0, 1.0].map(|side| side * SUN_CASTER_REACH * radius - center.z);
+        self.sun_view_projection =
+            orthographic(least.x, greatest.x, least.y, greatest.y, near, far) * view;
+        self.header.sun_texel = texel;
     }
 
     /// The texels of the atlas that a shadow view is drawn to.
@@ -128,12 +148,9 @@ impl FrameLights {
     }
 }
 
-fn sun_view_projection(sun: &Sun, to_sun: Vec3, texel: f32) -> Mat4 {
-    let view = look_to_mat4(Vec3::ZERO, -to_sun, to_sun.any_orthonormal_vector());
-    // On whole texels, so that shadows do not crawl when the sphere follows a camera.
-    let center = (view.transform_point3(sun.shadow_center) / texel).round() * texel;
-    let (least, greatest) = (center - sun.shadow_radius, center + sun.shadow_radius);
-    let reach = SUN_CASTER_REACH * sun.shadow_radius;
-    orthographic(least.x, greatest.x, least.y, greatest.y, -center.z - reach, -center.z + reach)
-        * view
+/// Its centre and radius; `None` for a box with no size.
+fn sphere_around(bounds: Bounds) -> Option<(Vec3, f32)> {
+    let steps = (bounds.half_size.length() * SUN_FIT_MARGIN).log2() * SUN_FIT_STEPS;
+    let radius = (steps.ceil() / SUN_FIT_STEPS).exp2();
+    radius.is_normal().then_some((bounds.center, radius))
 }

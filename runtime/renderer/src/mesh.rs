@@ -9,7 +9,7 @@ use glam::{Mat4, Vec2, Vec3, vec2, vec3};
 pub struct Vertex {
     /// In the mesh's own space.
     pub position: Vec3,
-    /// The unit normal.
+    /// The unit normal. Zero gives flat shading.
     pub normal: Vec3,
     /// Texture coordinates, with (0, 0) at the texture's first texel.
     pub uv: Vec2,
@@ -22,6 +22,8 @@ pub struct Mesh {
     pub vertices: Vec<Vertex>,
     /// Three for each triangle.
     pub indices: Vec<u32>,
+    /// None, or for each vertex a linear colour from 0 to 1 that multiplies the base colour.
+    pub colors: Vec<Vec3>,
 }
 
 impl Mesh {
@@ -100,6 +102,11 @@ impl Mesh {
     /// Adds a copy of `other`, moved by `transform`.
     pub fn append(&mut self, other: &Self, transform: Mat4) {
         let (first, normals) = (self.vertices.len() as u32, normal_matrix(transform));
+        if !(self.colors.is_empty() && other.colors.is_empty()) {
+            self.colors.resize(self.vertices.len(), Vec3::ONE);
+            self.colors.extend(&other.colors);
+            self.colors.resize(self.vertices.len() + other.vertices.len(), Vec3::ONE);
+        }
         self.vertices.extend(other.vertices.iter().map(|vertex| Vertex {
             position: transform.transform_point3(vertex.position),
             normal: (normals * vertex.normal).normalize_or_zero(),
@@ -139,6 +146,10 @@ impl Bounds {
         let positions = || mesh.vertices.iter().map(|vertex| vertex.position);
         let least = positions().reduce(Vec3::min).unwrap_or_default();
         let greatest = positions().reduce(Vec3::max).unwrap_or_default();
+        Self::between(least, greatest)
+    }
+
+    pub fn between(least: Vec3, greatest: Vec3) -> Self {
         Self { center: (least + greatest) / 2.0, half_size: (greatest - least) / 2.0 }
     }
 

@@ -1,166 +1,264 @@
 //! The draws of the host-recorded passes, which both graphs share.
 
-use glam::{Mat4, Vec4};
-use rgraph_graphs::records::{DirectPush, DrawCommand, GpuPush};
+use glam::Mat4;
+use rgraph_graphs::records::{DirectPush, DrawCommand, GpuPush, Quad};
 use rgraph_graphs::{off, temporal};
-use rgraph_runtime::{Error, HostPass, vk};
+use rgraph_runtime::{Error, HostPass, Name, kind, vk};
 use rgraph_temporal::PixelRect;
 
-use crate::Visibility;
-use crate::draws::{Batch, DrawList};
+use crate::batches::{Alpha, DrawState, Winding};
+use crate::draws::{DrawList, Run};
 use crate::lights::FrameLights;
+use crate::scene::Scene;
 use crate::target::MaterialSets;
 use crate::view::FrameView;
+use crate::{Snapshot, TextureId, Visibility};
 
 const MATERIAL_SET_NUMBER: u32 = 0;
 const VERTICES_PER_QUAD: u32 = 6;
+/// The `drawInfo` of a draw whose instance indices are slots.
+const DRAW_BY_SLOT: [u32; 4] = [0, 1, 0, 0];
+
+type Pipeline = Name<'static, kind::Pipeline>;
+type Commands = Name<'static, kind::Buffer>;
 
 /// Everything that one frame draws.
 #[derive(Clone, Copy)]
 pub(crate) struct FrameContents<'a> {
+    pub snapshot: &'a Snapshot,
     pub visibility: Visibility,
     pub view: &'a FrameView,
     pub lights: &'a FrameLights,
-    pub draws: &'a DrawList<'a>,
-    pub quads: &'a [rgraph_graphs::records::Quad],
+    pub scene: &'a Scene,
+    pub draws: &'a DrawList,
+    pub gizmos: &'a [Quad],
+}
+
+/// What differs between the push blocks of a frame.
+#[derive(Clone, Copy, PartialEq)]
+struct Push {
+    light: Mat4,
+    /// The only winding that shows, for pipelines that cull nothing themselves.
+    shown: Option<Winding>,
+    draw_info: [u32; 4],
 }
 
 /// Records a frame whose uploads hold its contents.
 pub(crate) struct Recorder<'a> {
-    pub contents: FrameContents<'a>,
-    pub materials: &'a MaterialSets,
+    contents: FrameContents<'a>,
+    materials: &'a MaterialSets,
+    /// What the pass has bound and pushed. A new pipeline forgets the other two.
+    pipeline: Option<&'static str>,
+    material: Option<Option<TextureId>>,
+    pushed: Option<Push>,
+    pub draw_calls: usize,
 }
 
-impl Recorder<'_> {
-    fn sun_shadow(&self, pass: &mut HostPass<'_>) -> Result<(), Error> {
-        pass.bind_pipeline("")?;
-        self.shadow_casters(pass, self.contents.lights.sun_view_projection)
+impl<'a> Recorder<'a> {
+    pub fn new(contents: FrameContents<'a>, materials: &'a MaterialSets) -> Self {
+        Self { contents, materials, pipeline: None, material: None, pushed: None, draw_calls: 0 }
     }
 
-    fn local_shadows(&self, pass: &mut HostPass<'_>) -> Result<(), Error> {
-        pass.bind_pipeline("")?;
-        for (index, view) in self.contents.lights.shadow_views.iter().enumerate() {
-            set_viewport(pass, self.contents.lights.tile(index));
-            self.shadow_casters(pass, Mat4::from_cols_array_2d(&view.view_projection))?;
+    fn sun_shadow(&mut self, pass: &mut HostPass<'_>) -> Result<(), Error> {
+        self.casters(pass, self.contents.lights.sun_view_projection, off::SUN_DRAWS)
+    }
+
+    fn local_shadows(&mut self, pass: &mut HostPass<'_>) -> Result<(), Error> {
+        let lights = self.contents.lights;
+        for (index, view) in lights.shadow_views.iter().enumerate() {
+            set_area(pass, lights.tile(index), lights.tile(index));
+            self.casters(pass, Mat4::from_cols_array_2d(&view.view_projection), off::LOCAL_DRAWS)?;
         }
         Ok(())
     }
 
-    fn shadow_casters(&self, pass: &mut HostPass<'_>, light: Mat4) -> Result<(), Error> {
-        for batch in self.contents.draws.batches.iter().filter(|batch| batch.state.casts_shadow) {
-            self.push(pass, light, batch)?;
-            self.draw_all(pass, batch);
+    fn casters(
+        &mut self,
+        pass: &mut HostPass<'_>,
+        light: Mat4,
+        list: Commands,
+    ) -> Result<(), Error> {
+        self.pipeline = None;
+        for run in self.contents.draws.runs.iter().filter(|run| run.state.casts_shadow) {
+            if run.state.alpha == Alpha::Masked {
+                self.bind(pass, off::CASTER_1_PIPELINE)?;
+                self.bind_material(pass, run.state.texture)?;
+            } else {
+                self.bind(pass, off::CASTER_0_PIPELINE)?;
+            }
+            self.draw_run(pass, run, light, list)?;
         }
         Ok(())
     }
 
-    fn scene(&self, pass: &mut HostPass<'_>) -> Result<(), Error> {
-        let FrameContents { visibility, view, lights, draws, .. } = self.contents;
-        let mut bound = None;
-        for (batch, number) in draws.batches.iter().zip(0..) {
-            if bound.replace(batch.state.two_sided) != Some(batch.state.two_sided) {
-                let pipeline =
-                    if batch.state.two_sided { off::LIT_2_PIPELINE } else { off::LIT_1_PIPELINE };
-                pass.bind_pipeline(pipeline)?;
-            }
-            // SAFETY: the set was made for this instance's Material layout, with every binding
-            // written, and the host crate keeps it until the GPU has finished with it.
-            unsafe {
-                pass.bind_set(MATERIAL_SET_NUMBER, self.materials[&batch.state.texture].raw())
-            }?;
-            self.push(pass, lights.sun_view_projection, batch)?;
-            match visibility {
-                Visibility::Direct => self.draw_all(pass, batch),
-                Visibility::Frustum | Visibility::Occlusion => draw_culled(pass, number)?,
-            }
+    /// The opaque and masked objects: on the GPU paths, those of `list`.
+    fn solids(&mut self, pass: &mut HostPass<'_>, list: Commands) -> Result<(), Error> {
+        self.pipeline = None;
+        for run in &self.contents.draws.runs {
+            self.bind_surface(pass, run.state)?;
+            self.draw_run(pass, run, self.contents.lights.sun_view_projection, list)?;
         }
-        pass.bind_pipeline(off::SKY_PIPELINE)?;
-        pass.push(pass.name(), &view.sky_push(lights.to_sun))?;
-        draw(pass, 3, 1);
         Ok(())
     }
 
-    fn quads(&self, pass: &mut HostPass<'_>) -> Result<(), Error> {
-        pass.bind_pipeline(off::UI_PIPELINE)?;
-        set_viewport(pass, PixelRect::covering(self.contents.view.current.key.output_extent));
-        draw(pass, VERTICES_PER_QUAD, self.contents.quads.len() as u32);
+    fn sky(&mut self, pass: &mut HostPass<'_>) -> Result<(), Error> {
+        self.bind(pass, off::SKY_PIPELINE)?;
+        pass.push(pass.name(), &self.contents.view.sky_push(self.contents.lights.to_sun))?;
+        self.draw(pass, 3, 0, 1);
         Ok(())
     }
 
-    fn push(&self, pass: &mut HostPass<'_>, light: Mat4, batch: &Batch) -> Result<(), Error> {
-        let light_view_projection = light.to_cols_array_2d();
-        let light_direction = Vec4::from((self.contents.lights.to_sun, 0.0)).to_array();
-        let eye = self.contents.view.current.eye().to_array();
-        match self.contents.visibility {
-            Visibility::Direct => {
-                pass.push(pass.name(), &DirectPush { light_view_projection, light_direction, eye })
-            }
-            Visibility::Frustum | Visibility::Occlusion => {
-                let draw_info = [batch.first, 0, 0, 0];
-                pass.push(
-                    pass.name(),
-                    &GpuPush { light_view_projection, light_direction, eye, draw_info },
-                )
-            }
-        }
-    }
-
-    /// Draws every object of the batch.
-    fn draw_all(&self, pass: &HostPass<'_>, batch: &Batch) {
-        let mesh = batch.range;
-        let draw = |instances: u32, first_vertex: u64| {
-            let (device, commands) = (pass.device(), pass.command_buffer());
-            // SAFETY: the callers bound a pipeline with its sets and push block. The mesh's
-            // indices were checked against its vertices, and those are in the bound buffer.
-            unsafe {
-                device.cmd_draw_indexed(
-                    commands,
-                    mesh.index_count,
-                    instances,
-                    mesh.first_index,
-                    first_vertex as i32,
-                    0,
-                )
+    fn translucents(&mut self, pass: &mut HostPass<'_>) -> Result<(), Error> {
+        let FrameContents { snapshot, lights, draws, .. } = self.contents;
+        for (state, command) in &draws.blended {
+            self.bind_surface(pass, *state)?;
+            let back = match state.front {
+                Winding::CounterClockwise => Winding::Clockwise,
+                Winding::Clockwise => Winding::CounterClockwise,
             };
+            // The far side of a closed shape comes first.
+            for shown in state.two_sided.then_some(back).into_iter().chain([state.front]) {
+                let (light, shown) = (lights.sun_view_projection, Some(shown));
+                self.push(pass, Push { light, shown, draw_info: DRAW_BY_SLOT })?;
+                self.draw_indexed(pass, command);
+            }
+        }
+        let mut first = 0;
+        for sprites in snapshot.sprites.chunk_by(|a, b| a.texture == b.texture) {
+            self.bind(pass, off::SPRITE_PIPELINE)?;
+            self.bind_material(pass, sprites[0].texture)?;
+            self.draw(pass, VERTICES_PER_QUAD, first, sprites.len());
+            first += sprites.len();
+        }
+        Ok(())
+    }
+
+    fn quads(&mut self, pass: &mut HostPass<'_>) -> Result<(), Error> {
+        let FrameContents { snapshot, view, gizmos, .. } = self.contents;
+        let output = PixelRect::covering(view.current.key.output_extent);
+        self.bind(pass, off::UI_PIPELINE)?;
+        set_area(pass, output, view.current.key.scene_rect);
+        self.draw(pass, VERTICES_PER_QUAD, 0, gizmos.len());
+        set_area(pass, output, output);
+        self.draw(pass, VERTICES_PER_QUAD, gizmos.len(), snapshot.ui.quads.len());
+        Ok(())
+    }
+
+    fn bind_surface(&mut self, pass: &mut HostPass<'_>, state: DrawState) -> Result<(), Error> {
+        let pipeline = match (state.alpha, state.two_sided, state.front) {
+            (Alpha::Opaque, false, Winding::CounterClockwise) => off::LIT_0_PIPELINE,
+            (Alpha::Opaque, false, Winding::Clockwise) => off::LIT_1_PIPELINE,
+            (Alpha::Opaque, true, _) => off::LIT_2_PIPELINE,
+            (Alpha::Masked, ..) => off::LIT_3_PIPELINE,
+            (Alpha::Blended, ..) => off::LIT_4_PIPELINE,
         };
-        match self.contents.visibility {
-            Visibility::Direct => (0..u64::from(batch.count)).for_each(|object| {
-                draw(1, batch.first_direct_vertex + object * u64::from(mesh.vertex_count))
-            }),
-            Visibility::Frustum | Visibility::Occlusion => draw(batch.count, mesh.first_vertex.into()),
+        self.bind(pass, pipeline)?;
+        self.bind_material(pass, state.texture)
+    }
+
+    fn bind(&mut self, pass: &mut HostPass<'_>, pipeline: Pipeline) -> Result<(), Error> {
+        if self.pipeline.replace(pipeline.as_str()) == Some(pipeline.as_str()) {
+            return Ok(());
+        }
+        (self.material, self.pushed) = (None, None);
+        pass.bind_pipeline(pipeline)
+    }
+
+    fn bind_material(
+        &mut self,
+        pass: &mut HostPass<'_>,
+        texture: Option<TextureId>,
+    ) -> Result<(), Error> {
+        if self.material.replace(texture) == Some(texture) {
+            return Ok(());
+        }
+        // SAFETY: the set was made for this instance's Material layout, with every binding
+        // written, and the host crate keeps it until the GPU has finished with it.
+        unsafe { pass.bind_set(MATERIAL_SET_NUMBER, self.materials[&texture].raw()) }
+    }
+
+    fn push(&mut self, pass: &mut HostPass<'_>, push: Push) -> Result<(), Error> {
+        if self.pushed.replace(push) == Some(push) {
+            return Ok(());
+        }
+        let Push { light, shown, draw_info } = push;
+        let side = shown.map_or(0.0, |it| if it == Winding::CounterClockwise { 1.0 } else { -1.0 });
+        let light_view_projection = light.to_cols_array_2d();
+        let light_direction = self.contents.lights.to_sun.extend(side).to_array();
+        let eye = self.contents.view.current.eye().to_array();
+        if self.contents.visibility == Visibility::Direct {
+            pass.push(pass.name(), &DirectPush { light_view_projection, light_direction, eye })
+        } else {
+            pass.push(
+                pass.name(),
+                &GpuPush { light_view_projection, light_direction, eye, draw_info },
+            )
+        }
+    }
+
+    fn draw_run(
+        &mut self,
+        pass: &mut HostPass<'_>,
+        run: &Run,
+        light: Mat4,
+        list: Commands,
+    ) -> Result<(), Error> {
+        let shown = (!run.state.two_sided).then_some(run.state.front);
+        self.push(pass, Push { light, shown, draw_info: [run.instances.start as u32, 0, 0, 0] })?;
+        if self.contents.visibility == Visibility::Direct {
+            let commands = &self.contents.draws.solids[run.instances.clone()];
+            commands.iter().for_each(|command| self.draw_indexed(pass, command));
+            return Ok(());
+        }
+        let (list, stride) = (pass.buffer(list)?, size_of::<DrawCommand>());
+        self.draw_calls += 1;
+        // SAFETY: the callers bound a pipeline with its sets. The list holds a command for each
+        // batch, whose mesh was checked; the device has the features for several of them with a
+        // first instance, and a run has no more than any such device allows.
+        unsafe {
+            pass.device().cmd_draw_indexed_indirect(
+                pass.command_buffer(),
+                list.buffer,
+                list.offset + (run.commands.start * stride) as u64,
+                run.commands.len() as u32,
+                stride as u32,
+            )
+        };
+        Ok(())
+    }
+
+    fn draw_indexed(&mut self, pass: &HostPass<'_>, command: &DrawCommand) {
+        self.draw_calls += 1;
+        // SAFETY: the callers bound a pipeline with its sets and push block. The mesh's indices
+        // were checked against its vertices, and those are in the bound buffer.
+        unsafe {
+            pass.device().cmd_draw_indexed(
+                pass.command_buffer(),
+                command.index_count,
+                command.instance_count,
+                command.first_index,
+                command.vertex_offset,
+                command.first_instance,
+            )
+        };
+    }
+
+    fn draw(&mut self, pass: &HostPass<'_>, vertices: u32, first_instance: usize, count: usize) {
+        if count > 0 {
+            self.draw_calls += 1;
+            let (device, commands) = (pass.device(), pass.command_buffer());
+            // SAFETY: the callers bound a pipeline that has no vertex input, with its sets.
+            unsafe { device.cmd_draw(commands, vertices, count as u32, 0, first_instance as u32) };
         }
     }
 }
 
-/// Draws what culling left of the batch with this number.
-fn draw_culled(pass: &HostPass<'_>, batch: u64) -> Result<(), Error> {
-    let (draws, stride) = (pass.buffer(off::DRAWS)?, size_of::<DrawCommand>() as u64);
-    let offset = draws.offset + batch * stride;
-    // SAFETY: the caller bound a pipeline with its sets and push block, and `draws` holds a
-    // command for each batch, whose mesh was checked.
-    unsafe {
-        pass.device().cmd_draw_indexed_indirect(
-            pass.command_buffer(),
-            draws.buffer,
-            offset,
-            1,
-            stride as u32,
-        )
-    };
-    Ok(())
-}
-
-fn draw(pass: &HostPass<'_>, vertices: u32, instances: u32) {
-    // SAFETY: the callers bound a pipeline that has no vertex input, with its sets.
-    unsafe { pass.device().cmd_draw(pass.command_buffer(), vertices, instances, 0, 0) };
-}
-
-fn set_viewport(pass: &HostPass<'_>, rect: PixelRect) {
-    let [x, y, width, height] = rect.to_array().map(|pixels| pixels as f32);
+fn set_area(pass: &HostPass<'_>, viewport: PixelRect, scissor: PixelRect) {
+    let [x, y, width, height] = viewport.to_array().map(|pixels| pixels as f32);
     let viewport = vk::Viewport { x, y, width, height, min_depth: 0.0, max_depth: 1.0 };
     let scissor = vk::Rect2D {
-        offset: vk::Offset2D { x: rect.x as i32, y: rect.y as i32 },
-        extent: vk::Extent2D { width: rect.width, height: rect.height },
+        offset: vk::Offset2D { x: scissor.x as i32, y: scissor.y as i32 },
+        extent: vk::Extent2D { width: scissor.width, height: scissor.height },
     };
     // SAFETY: the command buffer is recording, and the callers' rectangles lie in the attachment.
     unsafe {
@@ -169,35 +267,49 @@ fn set_viewport(pass: &HostPass<'_>, rect: PixelRect) {
     }
 }
 
-impl off::Passes for Recorder<'_> {
-    fn shadow_map(&mut self, pass: &mut HostPass<'_>) -> Result<(), Error> {
-        self.sun_shadow(pass)
-    }
+/// Implements a graph's passes: those that both graphs have, and its own.
+macro_rules! passes {
+    ($graph:ident, $post_raster:ident { $($own:item)* }) => {
+        impl $graph::Passes for Recorder<'_> {
+            fn shadow_map(&mut self, pass: &mut HostPass<'_>) -> Result<(), Error> {
+                self.sun_shadow(pass)
+            }
 
-    fn local_shadow_map(&mut self, pass: &mut HostPass<'_>) -> Result<(), Error> {
-        self.local_shadows(pass)
-    }
+            fn local_shadow_map(&mut self, pass: &mut HostPass<'_>) -> Result<(), Error> {
+                self.local_shadows(pass)
+            }
 
+            fn main_raster(&mut self, pass: &mut HostPass<'_>) -> Result<(), Error> {
+                self.solids(pass, off::DRAWS)?;
+                match self.contents.visibility {
+                    Visibility::Occlusion => Ok(()),
+                    Visibility::Direct | Visibility::Frustum => self.sky(pass),
+                }
+            }
+
+            fn $post_raster(&mut self, pass: &mut HostPass<'_>) -> Result<(), Error> {
+                self.solids(pass, off::POST_DRAWS)?;
+                self.sky(pass)
+            }
+
+            fn transparency(&mut self, pass: &mut HostPass<'_>) -> Result<(), Error> {
+                self.translucents(pass)
+            }
+
+            fn ui(&mut self, pass: &mut HostPass<'_>) -> Result<(), Error> {
+                self.quads(pass)
+            }
+
+            $($own)*
+        }
+    };
+}
+
+passes!(temporal, post_raster_scene {});
+passes!(off, post_raster {
     fn forward_and_ui(&mut self, pass: &mut HostPass<'_>) -> Result<(), Error> {
-        self.scene(pass)?;
+        self.main_raster(pass)?;
+        self.translucents(pass)?;
         self.quads(pass)
     }
-}
-
-impl temporal::Passes for Recorder<'_> {
-    fn shadow_map(&mut self, pass: &mut HostPass<'_>) -> Result<(), Error> {
-        self.sun_shadow(pass)
-    }
-
-    fn local_shadow_map(&mut self, pass: &mut HostPass<'_>) -> Result<(), Error> {
-        self.local_shadows(pass)
-    }
-
-    fn main_raster(&mut self, pass: &mut HostPass<'_>) -> Result<(), Error> {
-        self.scene(pass)
-    }
-
-    fn ui(&mut self, pass: &mut HostPass<'_>) -> Result<(), Error> {
-        self.quads(pass)
-    }
-}
+});

@@ -1,89 +1,81 @@
 //! The renderer: it decides each frame's mode and history, and keeps frames in flight.
 
-use std::collections::VecDeque;
-use std::sync::Arc;
 use std::time::Instant;
 
 use glam::Vec2;
-use rgraph_graphs::{off, temporal};
-use rgraph_host::{Gpu, GpuSettings};
-use rgraph_plan::{Feature, Graph, Missing, Requirements};
-use rgraph_runtime::{Program, ProgramSettings};
+use rgraph_host::Gpu;
+use rgraph_plan::Missing;
 use rgraph_temporal::{
     CameraPose, EffectiveTemporalMode, LinearDepth, PixelRect, TemporalCapabilities,
-    TemporalHistoryDecision, TemporalHistoryKey, TemporalMode, TemporalSetting,
+    TemporalHistoryKey, TemporalMode, TemporalSetting, evaluate_hzb_history,
     evaluate_temporal_history, select_effective_temporal_mode, temporal_jitter,
 };
 
 use crate::assets::Assets;
 use crate::draws::DrawList;
+use crate::executor::Executor;
 use crate::lights::FrameLights;
 use crate::record::FrameContents;
-use crate::target::{Capacities, Shape, Submitted, Target};
+use crate::scene::Scene;
+use crate::shaders::{Lacks, open_device};
+use crate::target::{Capacities, Shape};
 use crate::view::{Camera, FrameView};
 use crate::{
-    Error, FinishedFrame, FrameStats, InstanceTracker, Mesh, MeshId, RendererConfig, Snapshot,
-    TextureId,
+    Error, FinishedFrame, FrameStats, Mesh, MeshId, RendererConfig, Sampling, Snapshot, TextureId,
+    Visibility,
 };
 
 const FRAMES_IN_FLIGHT: usize = 2;
 
 /// Renders [`Snapshot`]s on a device of its own, with two frames in flight.
 pub struct Renderer {
-    /// The instance of the effective mode's graph. Off allocates nothing temporal.
-    target: Option<Target>,
-    off: Program,
-    /// Made when a temporal mode first runs.
-    temporal: Option<Program>,
+    executor: Executor,
     assets: Assets,
     gpu: Gpu,
     config: RendererConfig,
     requested: TemporalSetting,
-    /// What the device lacks for the temporal graph at any size.
-    missing: Vec<Missing>,
+    lacks: Lacks,
     /// Why the temporal resources could not be created for this config.
     creation_failure: Option<String>,
-    tracker: InstanceTracker,
-    /// The last completed frame's.
-    previous: Option<Camera>,
+    scene: Scene,
+    /// The last completed frame, while the histories hold it.
+    previous: Option<(Camera, Visibility)>,
     stats: Option<FrameStats>,
-    in_flight: VecDeque<Submitted>,
-    finished: Vec<FinishedFrame>,
 }
 
 impl Renderer {
     /// Opens the best device that can run the Off graph.
     pub fn new(config: RendererConfig) -> Result<Self, Error> {
         let requested = config.check()?;
-        let (off, temporal) = (off::graph()?, Requirements::of(&*temporal::graph()?));
-        let mut optional = temporal.clone();
-        optional.need(Feature::SamplerAnisotropy);
-        let gpu = Gpu::new(&GpuSettings {
-            required: Requirements::of(&off),
-            optional,
-            validate: config.validate,
-        })?;
+        let (gpu, lacks) = open_device(config.validate)?;
+        gpu.set_memory_limit(config.memory_limit);
         Ok(Self {
-            target: None,
-            off: embedded_program(&gpu, off)?,
-            temporal: None,
+            executor: Executor::new(&gpu)?,
             assets: Assets::new(&gpu)?,
-            missing: temporal.missing(gpu.capabilities()),
             gpu,
             config,
             requested,
+            lacks,
             creation_failure: None,
-            tracker: InstanceTracker::default(),
+            scene: Scene::default(),
             previous: None,
             stats: None,
-            in_flight: VecDeque::new(),
-            finished: Vec::new(),
         })
     }
 
     /// The name of the device.
     pub fn device_name(&self) -> &str {
         self.gpu.name()
+    }
+
+    /// The name and version of its driver.
+    pub fn driver(&self) -> &str {
+        self.gpu.driver()
+    }
+
+    /// All the device memory that it holds, with meshes and textures.
+    pub fn memory_bytes(&self) -> u64 {
+        self.gpu.memory_bytes()
     }
 
     /// The current settings.
@@ -98,6 +90,7 @@ impl Renderer {
         let config = RendererConfig { validate: self.config.validate, ..config };
         if config != self.config {
             (self.config, self.creation_failure) = (config, None);
+            self.gpu.set_memory_limit(config.memory_limit);
         }
         Ok(())
     }
@@ -126,9 +119,47 @@ impl Renderer {
         self.assets.add_mesh(mesh)
     }
 
-    /// Makes a repeating, mip-mapped texture from sRGB texels of four bytes, row by row.
+    /// Frees a mesh's room for later ones. Frames in flight keep it; later snapshots must not.
+    pub fn remove_mesh(&mut self, mesh: MeshId) -> Result<(), Error> {
+        self.assets.remove_mesh(mesh)
+    }
+
+    /// Makes a repeating, mip-mapped texture from sRGB texels of four bytes, row by row. Their
+    /// alpha is not multiplied in.
     pub fn add_texture(&mut self, extent: [u32; 2], rgba: &[u8]) -> Result<TextureId, Error> {
-        self.assets.add_texture(extent, rgba)
+        self.add_texture_with(extent, rgba, Sampling::default())
+    }
+
+    /// The same, looked up in another way.
+    pub fn add_texture_with(
+        &mut self,
+        extent: [u32; 2],
+        rgba: &[u8],
+        sampling: Sampling,
+    ) -> Result<TextureId, Error> {
+        self.assets.add_texture(extent, rgba, sampling)
+    }
+
+    /// Frees a texture once the frames in flight have finished. Later snapshots must not have it.
+    pub fn remove_texture(&mut self, texture: TextureId) -> Result<(), Error> {
+        self.assets.remove_texture(texture)?;
+        self.executor.target.iter_mut().for_each(|target| target.forget_texture(texture));
+        Ok(())
+    }
+
+    /// Replaces the shaders with those of bundles that `rgc build` made from the Off graph, the
+    /// Temporal graph or both. It takes all of them, and history starts afresh; or it fails, and
+    /// pixels, mode and history stay as they were.
+    ///
+    /// # Safety
+    /// A damaged bundle is refused, but a whole one is trusted as a library would be: its SPIR-V
+    /// goes to the driver unchecked, and its shaders fill the indirect draws.
+    pub unsafe fn reload_shaders(&mut self, bundles: &[&[u8]]) -> Result<(), Error> {
+        // SAFETY: the caller's promise is passed on.
+        let shaders = unsafe { self.executor.shaders.reloaded(&self.gpu, &self.lacks, bundles) }?;
+        self.executor.adopt(&self.gpu, shaders)?;
+        self.creation_failure = None;
+        Ok(())
     }
 
     /// The stats of the last frame rendered. Its pass times are there once it has finished.
@@ -139,7 +170,7 @@ impl Renderer {
     /// Submits a frame, and returns the earlier ones that have finished since the last call. It
     /// waits only for the frame before the last. A refused snapshot changes nothing.
     pub fn render(&mut self, snapshot: &Snapshot) -> Result<Vec<FinishedFrame>, Error> {
-        self.wait_until_in_flight(FRAMES_IN_FLIGHT - 1)?;
+        self.executor.wait_until_in_flight(FRAMES_IN_FLIGHT - 1)?;
         let setting = self.effective_setting();
         match self.submit(snapshot) {
             // If Off fails too, the temporal resources were not the cause.
@@ -153,7 +184,7 @@ impl Renderer {
 
     /// Waits for every frame in flight, and returns those not yet returned.
     pub fn finish(&mut self) -> Result<Vec<FinishedFrame>, Error> {
-        self.wait_until_in_flight(0)?;
+        self.executor.wait_until_in_flight(0)?;
         self.take_finished()
     }
 
@@ -166,28 +197,19 @@ impl Renderer {
 
     fn take_finished(&mut self) -> Result<Vec<FinishedFrame>, Error> {
         self.gpu.check_validation()?;
-        Ok(std::mem::take(&mut self.finished))
-    }
-
-    fn wait_until_in_flight(&mut self, count: usize) -> Result<(), Error> {
-        while self.in_flight.len() > count
-            && let Some((target, oldest)) = self.target.as_mut().zip(self.in_flight.pop_front())
-        {
-            let frame = target.finish(oldest)?;
-            if self.in_flight.is_empty() {
-                self.stats = Some(frame.stats.clone());
-            }
-            self.finished.push(frame);
+        let finished = std::mem::take(&mut self.executor.finished);
+        if let Some(last) = finished.last().filter(|_| self.executor.in_flight.is_empty()) {
+            self.stats = Some(last.stats.clone());
         }
-        Ok(())
+        Ok(finished)
     }
 
     fn effective_mode(&self) -> EffectiveTemporalMode {
         let allowed = self.config.allowed_capabilities;
         let is_format = |missing: &Missing| matches!(missing, Missing::Format(..));
         let capabilities = TemporalCapabilities {
-            compute: allowed.compute && self.missing.iter().all(is_format),
-            formats: allowed.formats && !self.missing.iter().any(is_format),
+            compute: allowed.compute && self.lacks.temporal.iter().all(is_format),
+            formats: allowed.formats && !self.lacks.temporal.iter().any(is_format),
             // No temporal image is larger than `color`, which Off needs too.
             extent: allowed.extent,
             resources: allowed.resources && self.creation_failure.is_none(),
@@ -198,15 +220,26 @@ impl Renderer {
     fn fallback_reason(&self) -> Option<String> {
         let reason = self.effective_mode().fallback?.to_string();
         let details =
-            self.missing.iter().map(Missing::to_string).chain(self.creation_failure.clone());
+            self.lacks.temporal.iter().map(Missing::to_string).chain(self.creation_failure.clone());
         Some(details.fold(reason, |text, detail| format!("{text}: {detail}")))
+    }
+
+    /// The path that frames take, and why it is not the requested one.
+    fn effective_visibility(&self) -> (Visibility, Option<String>) {
+        let has_hzb = self.config.allow_hzb && self.lacks.hzb.is_empty();
+        if has_hzb || self.config.visibility != Visibility::Occlusion {
+            return (self.config.visibility, None);
+        }
+        let details = self.lacks.hzb.iter().map(|missing| format!(": {missing}"));
+        let reason = "the device cannot build an HZB".to_owned() + &details.collect::<String>();
+        (Visibility::Frustum, Some(reason))
     }
 
     fn frame_number(&self) -> u64 {
         self.stats.as_ref().map_or(0, |stats| stats.frame + 1)
     }
 
-    fn view(&self, snapshot: &Snapshot) -> Result<(FrameView, TemporalHistoryDecision), Error> {
+    fn camera(&self, snapshot: &Snapshot) -> Result<Camera, Error> {
         let (output, setting) = (self.config.output_extent, self.effective_setting());
         let rect = snapshot.scene_rect.unwrap_or(PixelRect::covering(output));
         if !rect.lies_in(output) {
@@ -219,7 +252,7 @@ impl Renderer {
             output_extent: output,
             scene_rect: rect,
             projection: snapshot.projection,
-            shader_generation: 0,
+            shader_generation: self.executor.shaders.generation,
             camera: CameraPose::of(snapshot.view_projection, snapshot.projection)
                 .ok_or(Error::Camera)?,
             teleport_limits: self.config.teleport_limits,
@@ -233,109 +266,116 @@ impl Renderer {
             TemporalMode::Off => Vec2::ZERO,
             _ => temporal_jitter(self.frame_number(), phases),
         };
-        let decision =
-            evaluate_temporal_history(self.previous.as_ref().map(|camera| &camera.key), &key);
-        let current = Camera::new(key, snapshot.view_projection, jitter);
-        Ok((FrameView { current, previous: self.previous.filter(|_| decision.valid) }, decision))
+        Ok(Camera::new(key, snapshot.view_projection, jitter))
     }
 
-    /// Gives `target` the shape that the frame needs. If the temporal graph cannot take it, the
-    /// effective mode is Off from then on.
-    fn fit_target(&mut self, contents: FrameContents<'_>) -> Result<(), Error> {
-        let current = self.target.as_ref().map(Target::shape);
-        let shape = Shape {
-            setting: contents.view.current.key.setting,
-            visibility: contents.visibility,
-            output: self.config.output_extent,
-            shadow_size: self.config.shadow_size,
-            mesh_vertices: self.assets.buffers.vertex_count,
-            mesh_indices: self.assets.buffers.index_count,
-            capacities: current
-                .map_or(Capacities::default(), |shape| shape.capacities)
-                .grown_for(contents)?,
+    /// Decides what the frame takes from the last one. Its counts and times are yet to come.
+    fn decide(&self, snapshot: &Snapshot) -> Result<(FrameView, FrameStats), Error> {
+        let current = self.camera(snapshot)?;
+        let (visibility, visibility_fallback_reason) = self.effective_visibility();
+        let last = self.previous.map(|(camera, _)| camera);
+        let last_hzb = self.previous.filter(|it| it.1 == Visibility::Occlusion).map(|it| it.0);
+        let key = current.key;
+        let color = evaluate_temporal_history(last.map(|it| it.key).as_ref(), &key);
+        let builds_hzb = visibility == Visibility::Occlusion;
+        let hzb = evaluate_hzb_history(last_hzb.map(|it| it.key).as_ref(), &key, builds_hzb);
+        let view = FrameView {
+            current,
+            previous: last.filter(|_| color.valid),
+            previous_hzb: last_hzb.filter(|_| hzb.valid),
         };
-        if current == Some(shape) {
-            return Ok(());
-        }
-        // Their readbacks and timestamps would go with the old resources.
-        self.wait_until_in_flight(0)?;
-        self.reshape(shape).inspect_err(|error| {
-            if shape.is_temporal() {
-                self.creation_failure = Some(error.to_string());
-            }
-        })
-    }
-
-    fn reshape(&mut self, shape: Shape) -> Result<(), Error> {
-        if let Some(target) = self
-            .target
-            .as_mut()
-            .filter(|target| target.shape().is_temporal() == shape.is_temporal())
-        {
-            return target.reshape(shape);
-        }
-        let program = match &self.temporal {
-            _ if !shape.is_temporal() => &self.off,
-            Some(program) => program,
-            None => self.temporal.insert(embedded_program(&self.gpu, temporal::graph()?)?),
-        };
-        self.target = Some(Target::new(&self.gpu, program, shape)?);
-        Ok(())
-    }
-
-    fn submit(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
-        let started = Instant::now();
-        let (view, decision) = self.view(snapshot)?;
-        let lights = FrameLights::new(snapshot, &view.current, self.config.shadow_size)?;
-        let draws = DrawList::new(&snapshot.objects, &self.assets, &mut self.tracker)?;
-        let visibility = self.config.visibility;
-        let contents = FrameContents {
-            visibility,
-            view: &view,
-            lights: &lights,
-            draws: &draws,
-            quads: &snapshot.ui.quads,
-        };
-        let preparing = started.elapsed();
-
-        self.assets.upload_meshes()?;
-        self.fit_target(contents)?;
-
-        let started = Instant::now();
-        let target = self.target.as_mut().expect("it was just fitted");
-        target.prepare_materials(&self.gpu, &self.assets, contents)?;
-        // The target resets history first, and that stands even if the frame then fails.
-        self.previous = view.previous;
-        let id = target.submit(&self.assets, contents, self.config.feedback, snapshot.readback)?;
-        self.previous = Some(view.current);
-        self.tracker.complete();
-
-        let (memory_bytes, key) = (target.memory_bytes(), view.current.key);
         let stats = FrameStats {
             frame: self.frame_number(),
             requested_temporal_mode: self.requested.mode(),
             effective_temporal_mode: key.setting.mode(),
             fallback_reason: self.fallback_reason(),
-            temporal_history_valid: decision.valid,
-            temporal_reset_reason: decision.reason,
+            temporal_history_valid: color.valid,
+            temporal_reset_reason: color.reason,
             internal_extent: key.setting.internal_extent(key.output_extent),
             output_extent: key.output_extent,
-            jitter: view.current.jitter.to_array(),
+            jitter: current.jitter.to_array(),
+            requested_visibility: self.config.visibility,
             visibility,
+            visibility_fallback_reason,
+            hzb_history_valid: hzb.valid,
+            hzb_reset_reason: hzb.reason,
             objects: snapshot.objects.len(),
             drawn_objects: None,
+            emerged_objects: None,
+            history_accepted: None,
+            history_rejected: None,
+            uploaded_instances: 0,
+            uploaded_bytes: 0,
+            draw_calls: 0,
             graph_passes: Vec::new(),
-            cpu_ms: (preparing + started.elapsed()).as_secs_f64() * 1e3,
-            memory_bytes,
+            cpu_ms: 0.0,
+            readback_ms: None,
+            memory_bytes: 0,
         };
-        self.stats = Some(stats.clone());
-        let draw_count = draws.batches.len();
-        self.in_flight.push_back(Submitted { id, stats, readback: snapshot.readback, draw_count });
+        Ok((view, stats))
+    }
+
+    /// The shape that the frame needs of the target.
+    fn shape(&self, contents: FrameContents<'_>) -> Result<Shape, Error> {
+        let current = self.executor.shape();
+        Ok(Shape {
+            setting: contents.view.current.key.setting,
+            visibility: contents.visibility,
+            output: self.config.output_extent,
+            shadow_size: self.config.shadow_size,
+            mesh_vertices: self.assets.vertices.capacity(),
+            mesh_indices: self.assets.indices.capacity(),
+            capacities: (current.map_or(Capacities::SMALLEST, |shape| shape.capacities))
+                .grown_for(contents)?,
+            velocity_readback: contents.snapshot.read_velocity
+                || current.is_some_and(|shape| shape.velocity_readback),
+        })
+    }
+
+    fn submit(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
+        let started = Instant::now();
+        let (view, stats) = self.decide(snapshot)?;
+        let (camera, visibility) = (&view.current, stats.visibility);
+        let mut lights = FrameLights::new(snapshot, camera, self.config.shadow_size)?;
+        snapshot.sprites.iter().try_for_each(|sprite| self.assets.check_texture(sprite.texture))?;
+        self.scene.begin(&snapshot.objects, &self.assets)?;
+        lights.aim_sun(&snapshot.sun, || self.scene.caster_bounds());
+        let contents = FrameContents {
+            snapshot,
+            visibility,
+            view: &view,
+            lights: &lights,
+            scene: &self.scene,
+            draws: &DrawList::new(&snapshot.objects, &self.scene, visibility, camera)?,
+            gizmos: &snapshot.ui.project_gizmos(snapshot.view_projection, camera.key.scene_rect),
+        };
+        let preparing = started.elapsed();
+
+        self.assets.upload_meshes()?;
+        let shape = self.shape(contents)?;
+        let reshapes = self.executor.shape() != Some(shape);
+        if reshapes && let Err(error) = self.executor.reshape(&self.gpu, shape) {
+            self.previous = self.previous.filter(|_| self.executor.target.is_some());
+            if shape.is_temporal() {
+                // The effective mode is Off from now on.
+                self.creation_failure = Some(error.to_string());
+            }
+            return Err(error);
+        }
+        if reshapes || view.previous.or(view.previous_hzb).is_none() {
+            // What that does to the histories stands even if the device then fails.
+            self.previous = None;
+        }
+
+        let started = Instant::now();
+        let target = self.executor.target.as_mut().expect("it has just been given its shape");
+        target.prepare_materials(&self.gpu, &self.assets, contents)?;
+        let mut frame = target.submit(&self.assets, contents, self.config.feedback, stats)?;
+        self.previous = Some((view.current, visibility));
+        self.scene.complete(&self.assets);
+        frame.stats.cpu_ms = (preparing + started.elapsed()).as_secs_f64() * 1e3;
+        self.stats = Some(frame.stats.clone());
+        self.executor.in_flight.push_back(frame);
         Ok(())
     }
-}
-
-fn embedded_program(gpu: &Gpu, graph: Arc<Graph>) -> Result<Program, Error> {
-    // SAFETY: the callers' graphs were compiled into this binary, and no set layout is given.
-    Ok(unsafe { Program::new(gpu.device(), graph, ProgramSettings::default()) }?)
 }

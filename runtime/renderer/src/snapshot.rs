@@ -197,7 +197,7 @@ pub struct Sun {
     pub color: Vec3,
     /// The centre of the sphere in which it casts shadows.
     pub shadow_center: Vec3,
-    /// That sphere's radius.
+    /// That sphere's radius. If it is infinite, the sphere is fitted around all that casts.
     pub shadow_radius: f32,
 }
 
@@ -207,7 +207,7 @@ impl Default for Sun {
             direction: vec3(0.4, 0.8, 0.5),
             color: vec3(1.0, 0.95, 0.85),
             shadow_center: Vec3::ZERO,
-            shadow_radius: 10.0,
+            shadow_radius: f32::INFINITY,
         }
     }
 }

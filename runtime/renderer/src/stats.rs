@@ -26,16 +26,39 @@ pub struct FrameStats {
     pub output_extent: [u32; 2],
     /// The scene's shift right and down, in internal pixels.
     pub jitter: [f32; 2],
+    /// The path that the caller asked for.
+    pub requested_visibility: Visibility,
     /// Who transformed and culled.
     pub visibility: Visibility,
+    /// Why those two differ, in words.
+    pub visibility_fallback_reason: Option<String>,
+    /// Whether culling used the previous frame's HZB.
+    pub hzb_history_valid: bool,
+    /// Why not. It is `Unsupported` on the paths that have none.
+    pub hzb_reset_reason: TemporalResetReason,
     /// The number of objects in the snapshot.
     pub objects: usize,
-    /// How many of them culling left. It is known only for a finished frame that was read back.
+    /// How many of them culling left. This count and the next three are known only for a
+    /// finished frame that asked for them.
     pub drawn_objects: Option<usize>,
+    /// How many of those the second phase of occlusion culling drew.
+    pub emerged_objects: Option<usize>,
+    /// The scene's output pixels that took history, in a temporal mode.
+    pub history_accepted: Option<u32>,
+    /// Those that took none.
+    pub history_rejected: Option<u32>,
+    /// The objects whose record, or on the Direct path whose vertices, the CPU wrote.
+    pub uploaded_instances: usize,
+    /// All that it wrote for the device to read in this frame, without meshes and textures.
+    pub uploaded_bytes: u64,
+    /// The draw commands that it recorded.
+    pub draw_calls: usize,
     /// The passes that ran, in order. It is empty until the frame has finished.
     pub graph_passes: Vec<PassStats>,
     /// Milliseconds that preparing, recording and submitting took, without waits for the GPU.
     pub cpu_ms: f64,
+    /// Milliseconds that the CPU took to copy the picture out, if there is one.
+    pub readback_ms: Option<f64>,
     /// The device memory of the graph's own images and buffers, without meshes and textures.
     pub memory_bytes: u64,
 }
@@ -56,6 +79,9 @@ pub struct FinishedFrame {
     pub stats: FrameStats,
     /// Its picture, if its snapshot asked for it.
     pub picture: Option<Picture>,
+    /// If its snapshot asked for it in a temporal mode, `sceneVelocity` at the internal size, row
+    /// by row: the motion in UV, the previous linear depth, and how far history is trusted.
+    pub velocity: Option<Vec<[f32; 4]>>,
 }
 
 /// A picture, as the display shows it.

@@ -2,15 +2,21 @@
 //!
 //! Both take their inputs from `scene.rgraph`, so the Off graph's names for those serve both.
 
+use std::collections::hash_map::Entry;
+use std::time::Instant;
+
+use half::f16;
+use rgraph_graphs::records::{DrawCommand, ShadowCullPush};
 use rgraph_graphs::{off, temporal};
 use rgraph_host::{DescriptorSet, Gpu, Runner};
-use rgraph_runtime::{Frame, FrameId, InstanceSettings, Program, Rect, kind};
+use rgraph_runtime::{FrameId, InstanceSettings, Program, Rect};
 use rgraph_temporal::{PixelRect, TemporalMode, TemporalSetting};
 use rustc_hash::FxHashMap;
 
 use crate::assets::Assets;
 use crate::record::{FrameContents, Recorder};
-use crate::{Error, FinishedFrame, FrameStats, Picture, TextureId, Visibility};
+use crate::upload::Uploaded;
+use crate::{Error, FinishedFrame, FrameStats, Picture, Snapshot, TextureId, Visibility};
 
 /// The bindings of the Material set that are the renderer's to fill.
 const COLOR_TEXTURE_BINDING: u32 = 2;
@@ -19,31 +25,51 @@ const COLOR_SAMPLER_BINDING: u32 = 3;
 /// A Material set for each texture that has been drawn with.
 pub(crate) type MaterialSets = FxHashMap<Option<TextureId>, DescriptorSet>;
 
+/// The fewest elements that a buffer is made for.
+const MIN_CAPACITY: u32 = 16;
+
 /// How many elements the graph's buffers hold.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Capacities {
     direct_vertices: u32,
     instances: u32,
     draws: u32,
     lights: u32,
+    sprites: u32,
     quads: u32,
 }
 
 impl Capacities {
-    /// Enough for `contents` too. They double, so that a growing scene seldom resizes them.
+    pub const SMALLEST: Self = Self {
+        direct_vertices: MIN_CAPACITY,
+        instances: MIN_CAPACITY,
+        draws: MIN_CAPACITY,
+        lights: MIN_CAPACITY,
+        sprites: MIN_CAPACITY,
+        quads: MIN_CAPACITY,
+    };
+
+    /// Enough for `contents` too. They grow by half or more, so that a growing scene seldom
+    /// resizes them, and leave an eighth to spare.
     pub fn grown_for(self, contents: FrameContents<'_>) -> Result<Self, Error> {
-        let grown = |capacity: u32, what, count: u64| -> Result<u32, Error> {
-            Ok(capacity.max(Error::check_count(what, count)?.next_power_of_two()))
+        let grown = |capacity: u32, what, count: usize| -> Result<u32, Error> {
+            let count = Error::check_count(what, count as u64)?;
+            let larger = (capacity + capacity / 2).max(count + count / 8);
+            Ok(if count <= capacity { capacity } else { larger.min(i32::MAX as u32) })
         };
-        let FrameContents { draws, lights, quads, visibility, .. } = contents;
-        let transformed =
-            if visibility == Visibility::Direct { draws.direct_vertex_count } else { 0 };
+        let FrameContents { snapshot, visibility, lights, scene, draws, gizmos, .. } = contents;
+        let (slots, batches) = match visibility {
+            Visibility::Direct => (0, 0),
+            _ => (scene.tracker.slot_count() as usize, draws.cull_targets.len()),
+        };
+        let transformed = draws.direct_vertex_count as usize;
         Ok(Self {
             direct_vertices: grown(self.direct_vertices, "vertices to transform", transformed)?,
-            instances: grown(self.instances, "objects", draws.object_count() as u64)?,
-            draws: grown(self.draws, "draws", draws.batches.len() as u64)?,
-            lights: grown(self.lights, "lights", lights.local.len() as u64)?,
-            quads: grown(self.quads, "UI quads", quads.len() as u64)?,
+            instances: grown(self.instances, "objects", slots)?,
+            draws: grown(self.draws, "draws", batches)?,
+            lights: grown(self.lights, "lights", lights.local.len())?,
+            sprites: grown(self.sprites, "sprites", snapshot.sprites.len())?,
+            quads: grown(self.quads, "UI quads", gizmos.len() + snapshot.ui.quads.len())?,
         })
     }
 }
@@ -58,9 +84,25 @@ pub(crate) struct Shape {
     pub mesh_vertices: u32,
     pub mesh_indices: u32,
     pub capacities: Capacities,
+    /// Whether the velocity has a buffer to be read back through.
+    pub velocity_readback: bool,
 }
 
 impl Shape {
+    /// One that has all of a path's pipelines, and hardly any memory.
+    pub fn smallest(setting: TemporalSetting, visibility: Visibility) -> Self {
+        Self {
+            setting,
+            visibility,
+            output: [1, 1],
+            shadow_size: 1,
+            mesh_vertices: 1,
+            mesh_indices: 1,
+            capacities: Capacities::SMALLEST,
+            velocity_readback: false,
+        }
+    }
+
     pub fn is_temporal(&self) -> bool {
         self.setting.mode() != TemporalMode::Off
     }
@@ -70,18 +112,24 @@ impl Shape {
 macro_rules! with_settings {
     ($shape:expr, |$settings:ident| $body:expr) => {
         if $shape.is_temporal() {
-            let $settings = with_settings!(@ temporal, $shape, scale: $shape.setting.scale());
+            let $settings = with_settings!(
+                @ temporal,
+                $shape,
+                scale: $shape.setting.scale(),
+                velocity_readback: $shape.velocity_readback
+            );
             $body
         } else {
             let $settings = with_settings!(@ off, $shape);
             $body
         }
     };
-    (@ $graph:ident, $shape:expr $(, $field:ident: $value:expr)?) => {
+    (@ $graph:ident, $shape:expr $(, $field:ident: $value:expr)*) => {
         $graph::Settings {
             visibility: match $shape.visibility {
                 Visibility::Direct => $graph::Visibility::Direct,
-                Visibility::Frustum | Visibility::Occlusion => $graph::Visibility::Frustum,
+                Visibility::Frustum => $graph::Visibility::Frustum,
+                Visibility::Occlusion => $graph::Visibility::Occlusion,
             },
             output: $shape.output,
             shadow_size: [$shape.shadow_size; 2],
@@ -91,41 +139,67 @@ macro_rules! with_settings {
             instance_capacity: $shape.capacities.instances,
             draw_capacity: $shape.capacities.draws,
             light_capacity: $shape.capacities.lights,
+            sprite_capacity: $shape.capacities.sprites,
             quad_capacity: $shape.capacities.quads,
-            $($field: $value,)?
+            $($field: $value,)*
         }
     };
 }
 
 /// Gives a frame the generated params and imports of `$graph`.
 macro_rules! set_inputs {
-    ($graph:ident, $frame:expr, $contents:expr, $assets:expr, $readback:expr) => {{
-        let PixelRect { x, y, width, height } = $contents.view.current.viewport;
+    ($graph:ident, $frame:expr, $contents:expr, $assets:expr, $uploaded:expr
+        $(, $field:ident: $value:expr)?) => {{
+        let FrameContents { snapshot, view, scene, draws, .. } = $contents;
+        let PixelRect { x, y, width, height } = view.current.viewport;
         $frame.set(&$graph::Params {
             scene: Some(Rect { x, y, width, height }),
-            instance_count: $contents.draws.order.len() as u32,
-            readback: $readback,
+            slot_count: scene.tracker.slot_count(),
+            change_count: $uploaded.changes as u32,
+            translucent: !(draws.blended.is_empty() && snapshot.sprites.is_empty()),
+            readback: snapshot.readback,
+            read_counts: Requests::of(snapshot).counts,
+            $($field: $value,)?
         })?;
         $frame.set(&$graph::Imports {
             glyphs: $assets.glyphs.import(),
-            mesh_indices: $assets.buffers.indices.import(),
-            mesh_vertices: Some($assets.buffers.vertices.import()),
+            mesh_indices: $assets.indices.buffer().import(),
+            mesh_vertices: Some($assets.vertices.buffer().import()),
         })?;
     }};
 }
 
+/// What a frame copies back.
+#[derive(Clone, Copy)]
+struct Requests {
+    picture: bool,
+    counts: bool,
+    velocity: bool,
+}
+
+impl Requests {
+    fn of(&Snapshot { readback, read_counts, read_velocity, .. }: &Snapshot) -> Self {
+        Self { picture: readback, counts: readback || read_counts, velocity: read_velocity }
+    }
+}
+
 /// A frame that the GPU may still be working on.
 pub(crate) struct Submitted {
-    pub id: FrameId,
+    id: FrameId,
     pub stats: FrameStats,
-    pub readback: bool,
-    pub draw_count: usize,
+    requests: Requests,
+    /// The number of its indirect commands.
+    commands: usize,
+    /// The objects that it drew without culling.
+    single_draws: usize,
 }
 
 pub(crate) struct Target {
     runner: Runner,
     shape: Shape,
     materials: MaterialSets,
+    /// Whether `instances` holds the last completed frame's.
+    resident: bool,
 }
 
 impl Target {
@@ -136,7 +210,7 @@ impl Target {
             &settings,
             InstanceSettings { timestamps: true, ..InstanceSettings::default() }
         ))?;
-        Ok(Self { runner, shape, materials: MaterialSets::default() })
+        Ok(Self { runner, shape, materials: MaterialSets::default(), resident: false })
     }
 
     pub fn shape(&self) -> Shape {
@@ -147,14 +221,26 @@ impl Target {
     /// stays as it was.
     pub fn reshape(&mut self, shape: Shape) -> Result<(), Error> {
         with_settings!(shape, |settings| self.runner.instance_mut().configure(&settings))?;
+        self.resident &= shape.capacities.instances == self.shape.capacities.instances;
         self.shape = shape;
         // They hold views of the old shadow map.
+        self.materials.clear();
+        if shape.visibility != Visibility::Occlusion {
+            self.runner.instance_mut().release_history(off::HZB_GROUP)?;
+        }
+        Ok(())
+    }
+
+    /// Takes another build of its graph, or fails and stays as it was.
+    pub fn reload(&mut self, program: &Program) -> Result<(), Error> {
+        self.runner.instance_mut().reload(program)?;
+        self.resident = false;
         self.materials.clear();
         Ok(())
     }
 
-    pub fn memory_bytes(&self) -> u64 {
-        self.runner.instance().memory_bytes()
+    pub fn forget_texture(&mut self, texture: TextureId) {
+        self.materials.remove(&Some(texture));
     }
 
     /// Makes the Material sets that `contents` needs.
@@ -162,110 +248,125 @@ impl Target {
         &mut self,
         gpu: &Gpu,
         assets: &Assets,
-        contents: FrameContents<'_>,
+        FrameContents { snapshot, draws, .. }: FrameContents<'_>,
     ) -> Result<(), Error> {
-        for texture in contents.draws.batches.iter().map(|batch| batch.state.texture) {
-            if !self.materials.contains_key(&texture) {
-                let own = [
-                    (COLOR_TEXTURE_BINDING, assets.texture(texture)?.descriptor()),
-                    (COLOR_SAMPLER_BINDING, assets.sampler.descriptor()),
-                ];
-                let graph = self.runner.instance().host_bindings(off::MATERIAL_SET)?;
-                // SAFETY: the instance has just given these descriptors, and `reshape` drops the set.
-                let set = unsafe {
-                    gpu.descriptor_set(
-                        self.runner.instance().program(),
-                        off::MATERIAL_SET,
-                        &own,
-                        graph,
-                    )
-                }?;
-                self.materials.insert(texture, set);
-            }
+        let states =
+            draws.runs.iter().map(|run| run.state).chain(draws.blended.iter().map(|it| it.0));
+        let sprites = snapshot.sprites.iter().map(|sprite| sprite.texture);
+        for id in states.map(|state| state.texture).chain(sprites) {
+            let Entry::Vacant(entry) = self.materials.entry(id) else { continue };
+            let (instance, (texture, sampler)) = (self.runner.instance(), assets.texture(id)?);
+            let own = [
+                (COLOR_TEXTURE_BINDING, texture.descriptor()),
+                (COLOR_SAMPLER_BINDING, sampler.descriptor()),
+            ];
+            let graph = instance.host_bindings(off::MATERIAL_SET)?;
+            // SAFETY: the instance has just given these descriptors, and the set is dropped when
+            // it replaces their objects.
+            entry.insert(unsafe {
+                gpu.descriptor_set(instance.program(), off::MATERIAL_SET, &own, graph)
+            }?);
         }
         Ok(())
     }
 
-    /// Records, submits and commits a frame, whose materials are prepared.
+    /// Records, submits and commits a frame, whose materials are prepared. It adds its own counts
+    /// to `stats`.
     pub fn submit(
         &mut self,
         assets: &Assets,
         contents: FrameContents<'_>,
         feedback: f32,
-        readback: bool,
-    ) -> Result<FrameId, Error> {
-        if self.shape.is_temporal() && contents.view.previous.is_none() {
-            self.runner.instance_mut().reset_history(temporal::ACCUMULATION_GROUP)?;
+        mut stats: FrameStats,
+    ) -> Result<Submitted, Error> {
+        let FrameContents { snapshot, visibility, view, lights, draws, .. } = contents;
+        let instance = self.runner.instance_mut();
+        if self.shape.is_temporal() && view.previous.is_none() {
+            instance.reset_history(temporal::ACCUMULATION_GROUP)?;
         }
+        let mut hzb_levels = 0;
+        if visibility == Visibility::Occlusion {
+            hzb_levels = instance.image_shape(off::HZB)?.mips;
+            if view.previous_hzb.is_none() {
+                instance.reset_history(off::HZB_GROUP)?;
+            }
+        }
+
         let mut frame = self.runner.begin()?;
-        upload_scene(&mut frame, assets, contents)?;
-        let mut recorder = Recorder { contents, materials: &self.materials };
+        let mut uploaded =
+            Uploaded::write(&mut frame, assets, contents, self.resident, hzb_levels)?;
+        if visibility != Visibility::Direct {
+            let push = ShadowCullPush {
+                sun_view_projection: lights.sun_view_projection.to_cols_array_2d(),
+                shadow_view_count: lights.shadow_views.len() as u32,
+                ..ShadowCullPush::default()
+            };
+            frame.push(off::SHADOW_CULL_PUSH, &push)?;
+        }
+        let mut recorder = Recorder::new(contents, &self.materials);
         let id = if self.shape.is_temporal() {
-            set_inputs!(temporal, frame, contents, assets, readback);
-            frame.upload(temporal::TEMPORAL_FRAME)?[0] = contents.view.temporal_frame(feedback);
+            set_inputs!(temporal, frame, contents, assets, uploaded, read_velocity: snapshot.read_velocity);
+            uploaded.fill(&mut frame, temporal::TEMPORAL_FRAME, [view.temporal_frame(feedback)])?;
             // SAFETY: the imports are the host crate's, in the states that the graph names, and
             // the recorder draws only what was just uploaded.
             unsafe { frame.submit(&mut temporal::passes(&mut recorder)) }?
         } else {
-            set_inputs!(off, frame, contents, assets, readback);
+            set_inputs!(off, frame, contents, assets, uploaded);
             // SAFETY: as for the temporal graph.
             unsafe { frame.submit(&mut off::passes(&mut recorder)) }?
         };
         self.runner.instance_mut().commit_all();
-        Ok(id)
+        self.resident = visibility != Visibility::Direct;
+
+        stats.uploaded_instances = uploaded.instances;
+        stats.uploaded_bytes = uploaded.bytes;
+        stats.draw_calls = recorder.draw_calls;
+        stats.memory_bytes = self.runner.instance().memory_bytes();
+        Ok(Submitted {
+            id,
+            stats,
+            requests: Requests::of(snapshot),
+            commands: draws.commands.len(),
+            single_draws: draws.solids.len() + draws.blended.len(),
+        })
     }
 
     /// Waits for the frame, and reads its times and whatever it copied back.
     pub fn finish(&mut self, frame: Submitted) -> Result<FinishedFrame, Error> {
-        let Submitted { id, mut stats, readback, draw_count } = frame;
+        let Submitted { id, mut stats, requests, commands, single_draws } = frame;
         self.runner.wait(id)?;
-        let instance = self.runner.instance();
+        let (instance, is_temporal) = (self.runner.instance(), self.shape.is_temporal());
         instance.timings().for_each(|pass| stats.add_pass(pass.name, pass.gpu_ms));
-        if !readback {
-            return Ok(FinishedFrame { stats, picture: None });
-        }
-        stats.drawn_objects = Some(match stats.visibility {
-            Visibility::Direct => stats.objects,
-            Visibility::Frustum | Visibility::Occlusion => {
-                let draws = &instance.readback(id, off::CULLED_DRAWS)?[..draw_count];
-                draws.iter().map(|draw| draw.instance_count as usize).sum()
+        if requests.counts {
+            let count = |list: &[DrawCommand]| -> usize {
+                list[..commands].iter().map(|draw| draw.instance_count as usize).sum()
+            };
+            let mut drawn = single_draws;
+            if stats.visibility != Visibility::Direct {
+                drawn += count(instance.readback(id, off::CULLED_DRAWS)?);
             }
-        });
-        let rgba = bytemuck::cast_slice(instance.readback(id, off::PIXELS)?).to_vec();
-        Ok(FinishedFrame { picture: Some(Picture { extent: stats.output_extent, rgba }), stats })
-    }
-}
-
-fn upload_scene(
-    frame: &mut Frame<'_>,
-    assets: &Assets,
-    contents: FrameContents<'_>,
-) -> Result<(), Error> {
-    let FrameContents { visibility, view, lights, draws, quads } = contents;
-    upload(frame, off::LIGHTING, [lights.header])?;
-    upload(frame, off::LOCAL_LIGHTS, lights.local.iter().copied())?;
-    upload(frame, off::SHADOW_VIEWS, lights.shadow_views.iter().copied())?;
-    upload(frame, off::QUADS, quads.iter().copied())?;
-    match visibility {
-        Visibility::Direct => {
-            draws.write_direct_vertices(assets, view, frame.upload(off::DIRECT_VERTICES)?)
+            if stats.visibility == Visibility::Occlusion {
+                stats.emerged_objects = Some(count(instance.readback(id, off::EMERGED_DRAWS)?));
+            }
+            stats.drawn_objects = Some(drawn + stats.emerged_objects.unwrap_or(0));
+            if is_temporal {
+                let counts = instance.readback(id, temporal::COUNTED_HISTORY)?;
+                (stats.history_accepted, stats.history_rejected) =
+                    (Some(counts[0]), Some(counts[1]));
+            }
         }
-        Visibility::Frustum | Visibility::Occlusion => {
-            draws.write_instances(frame.upload(off::INSTANCES)?);
-            upload(frame, off::VIEWS, [view.record()])?;
-            upload(frame, off::CULL_IDS, draws.order.iter().copied())?;
-            upload(frame, off::CULL_TARGETS, draws.cull_targets())?;
-            upload(frame, off::EMPTY_DRAWS, draws.empty_draws())?;
+        let (mut picture, mut velocity) = (None, None);
+        if requests.picture {
+            let started = Instant::now();
+            let rgba = bytemuck::cast_slice(instance.readback(id, off::PIXELS)?).to_vec();
+            picture = Some(Picture { extent: stats.output_extent, rgba });
+            stats.readback_ms = Some(started.elapsed().as_secs_f64() * 1e3);
         }
+        if requests.velocity && is_temporal {
+            let texels = instance.readback(id, temporal::VELOCITIES)?.iter();
+            velocity =
+                Some(texels.map(|it| it.map(|bits| f16::from_bits(bits).to_f32())).collect());
+        }
+        Ok(FinishedFrame { stats, picture, velocity })
     }
-    Ok(())
-}
-
-fn upload<T: bytemuck::Pod>(
-    frame: &mut Frame<'_>,
-    buffer: rgraph_runtime::Name<'_, kind::Upload<T>>,
-    values: impl IntoIterator<Item = T>,
-) -> Result<(), Error> {
-    frame.upload(buffer)?.iter_mut().zip(values).for_each(|(element, value)| *element = value);
-    Ok(())
 }

@@ -1,15 +1,15 @@
-//! Gives objects stable slots, and remembers where each was in the last completed frame.
-
-use std::collections::hash_map::Entry;
+//! Gives objects stable slots, and remembers each as the last completed frame had it.
 
 use glam::Mat4;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Error, MeshId};
+use crate::{Error, Object};
 
 /// What the tracker knows of an object in this frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct InstanceUpdate {
+    /// Its place in the frame's list of objects.
+    pub index: usize,
     /// Its slot, which it keeps for as long as it is in every completed frame.
     pub slot: u32,
     /// Tells apart the objects, and the meshes of one object, that a slot has held.
@@ -20,111 +20,221 @@ pub struct InstanceUpdate {
 
 #[derive(Clone, Copy, Debug)]
 struct Tracked {
-    slot: u32,
+    object: Object,
     generation: u64,
-    mesh: MeshId,
-    model: Mat4,
+    /// Whether the same object again would have the same update.
+    settled: bool,
+    /// The last frame, completed or not, that had it.
+    seen: u64,
 }
 
-/// Follows objects from frame to frame: [`begin`](Self::begin), [`update`](Self::update) for
-/// each object, then [`complete`](Self::complete). A frame that is not completed leaves no trace.
+/// Follows objects from frame to frame: [`begin`](Self::begin), then
+/// [`complete`](Self::complete). A frame that is not completed leaves no trace.
+///
+/// An object with no `id` never has motion. It takes over the slot of an anonymous one that had
+/// its place in the list.
 #[derive(Clone, Debug, Default)]
 pub struct InstanceTracker {
-    completed: FxHashMap<u64, Tracked>,
-    current: FxHashMap<u64, Tracked>,
-    /// The slots that this frame's anonymous objects took.
-    borrowed: Vec<u32>,
-    /// Slots below `slot_count` that the last completed frame left empty.
+    slots: Vec<Tracked>,
+    by_id: FxHashMap<u64, u32>,
+    /// The slot of each object of the last completed frame.
+    completed: Vec<u32>,
+    /// The slots that it left empty.
     free: Vec<u32>,
-    slot_count: u32,
-    /// How many slots this frame has taken: from the end of `free`, then new ones.
-    taken: usize,
     generations: u64,
+    frames: u64,
+    frame: Frame,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Frame {
+    slots: Vec<u32>,
+    changes: Vec<InstanceUpdate>,
+    /// The object of each change.
+    changed: Vec<Object>,
+    vacated: Vec<u32>,
+    new_ids: FxHashSet<u64>,
+    /// How many slots it has taken: from the end of `free`, then new ones.
+    taken: usize,
+    is_open: bool,
 }
 
 impl InstanceTracker {
-    /// Starts a frame, forgetting one that was begun and not completed.
-    pub fn begin(&mut self) {
-        self.current.clear();
-        self.borrowed.clear();
-        self.taken = 0;
-    }
-
-    /// Notes an object of this frame. One with no `id` holds its slot for this frame only.
-    pub fn update(
-        &mut self,
-        id: Option<u64>,
-        mesh: MeshId,
-        model: Mat4,
-    ) -> Result<InstanceUpdate, Error> {
-        let known = id.and_then(|id| self.completed.get(&id)).copied();
-        let same = known.filter(|known| known.mesh == mesh);
-        let slot = known.map_or_else(|| self.take_slot(), |known| known.slot);
-        let generation = same.map_or_else(|| self.next_generation(), |same| same.generation);
-        match id.map(|id| self.current.entry(id)) {
-            Some(Entry::Occupied(twin)) => return Err(Error::DuplicateObject(*twin.key())),
-            Some(Entry::Vacant(entry)) => {
-                _ = entry.insert(Tracked { slot, generation, mesh, model })
-            }
-            None => self.borrowed.push(slot),
+    /// Starts a frame of these objects, forgetting one that was begun and not completed.
+    pub fn begin(&mut self, objects: &[Object]) -> Result<(), Error> {
+        Error::check_count("objects", objects.len() as u64)?;
+        self.frames += 1;
+        self.frame.clear();
+        for (index, object) in objects.iter().enumerate() {
+            let slot = self.track(index, object)?;
+            self.frame.slots.push(slot);
         }
-        let previous_model =
-            same.map(|same| same.model).filter(|old| old.is_finite() && model.is_finite());
-        Ok(InstanceUpdate { slot, generation, previous_model })
+        if objects.len() - self.frame.taken < self.completed.len() {
+            let gone = |&&slot: &&u32| self.slots[slot as usize].seen != self.frames;
+            self.frame.vacated.extend(self.completed.iter().filter(gone));
+        }
+        self.frame.is_open = true;
+        Ok(())
     }
 
-    /// Makes this frame the one that the next is compared with, and frees the slots of the
-    /// objects that it lacked.
-    pub fn complete(&mut self) {
-        let reused = self.taken.min(self.free.len());
-        self.free.truncate(self.free.len() - reused);
-        self.slot_count += (self.taken - reused) as u32;
-        let gone = self.completed.iter().filter(|(id, _)| !self.current.contains_key(id));
-        self.free.extend(gone.map(|(_, tracked)| tracked.slot));
-        self.free.append(&mut self.borrowed);
-        std::mem::swap(&mut self.completed, &mut self.current);
-        self.begin();
+    fn track(&mut self, index: usize, object: &Object) -> Result<u32, Error> {
+        // Most objects keep their place in the list, which spares them the lookup.
+        let known = (self.completed.get(index))
+            .filter(|&&slot| self.slots[slot as usize].object.id == object.id)
+            .or_else(|| self.by_id.get(&object.id?));
+        let Some(&slot) = known else {
+            if let Some(id) = object.id.filter(|&id| !self.frame.new_ids.insert(id)) {
+                return Err(Error::DuplicateObject(id));
+            }
+            let slot = self.take_slot();
+            self.change(index, object, slot, None);
+            return Ok(slot);
+        };
+        let tracked = &mut self.slots[slot as usize];
+        if std::mem::replace(&mut tracked.seen, self.frames) == self.frames
+            && let Some(id) = object.id
+        {
+            return Err(Error::DuplicateObject(id));
+        }
+        if !(tracked.settled && tracked.object == *object) {
+            let past = (tracked.generation, tracked.object.transform);
+            let past = (tracked.object.mesh == object.mesh).then_some(past);
+            self.change(index, object, slot, past);
+        }
+        Ok(slot)
+    }
+
+    /// `past` is the generation and the transform that the object continues.
+    fn change(&mut self, index: usize, object: &Object, slot: u32, past: Option<(u64, Mat4)>) {
+        self.generations += u64::from(past.is_none());
+        let generation = past.map_or(self.generations, |(generation, _)| generation);
+        let previous_model = (past.map(|(_, model)| model))
+            .filter(|old| object.id.is_some() && old.is_finite() && object.transform.is_finite());
+        self.frame.changes.push(InstanceUpdate { index, slot, generation, previous_model });
+        self.frame.changed.push(*object);
     }
 
     fn take_slot(&mut self) -> u32 {
-        self.taken += 1;
-        match self.free.len().checked_sub(self.taken) {
+        self.frame.taken += 1;
+        match self.free.len().checked_sub(self.frame.taken) {
             Some(index) => self.free[index],
-            None => self.slot_count + (self.taken - self.free.len() - 1) as u32,
+            None => self.slot_count() - 1,
         }
     }
 
-    fn next_generation(&mut self) -> u64 {
-        self.generations += 1;
-        self.generations
+    /// One more than the highest slot that this frame or an earlier one has filled.
+    pub fn slot_count(&self) -> u32 {
+        (self.slots.len() + self.frame.taken.saturating_sub(self.free.len())) as u32
+    }
+
+    /// The objects that differ from the last completed frame's, or whose motion does. One that
+    /// appears or moves is here once more in the next frame, and then has settled.
+    pub fn changes(&self) -> &[InstanceUpdate] {
+        &self.frame.changes
+    }
+
+    /// The slots of the last completed frame's objects that this frame lacks.
+    pub fn vacated(&self) -> &[u32] {
+        &self.frame.vacated
+    }
+
+    /// The slots that are empty in this frame.
+    pub fn empty_slots(&self) -> impl Iterator<Item = u32> {
+        let untaken = &self.free[..self.free.len().saturating_sub(self.frame.taken)];
+        untaken.iter().chain(&self.frame.vacated).copied()
+    }
+
+    /// The slot of each object of this frame.
+    pub fn slots(&self) -> &[u32] {
+        &self.frame.slots
+    }
+
+    /// Every object of this frame, in order.
+    pub fn updates(&self) -> impl Iterator<Item = InstanceUpdate> {
+        let mut changes = self.frame.changes.iter().peekable();
+        self.frame.slots.iter().enumerate().map(move |(index, &slot)| {
+            changes.next_if(|change| change.index == index).copied().unwrap_or_else(|| {
+                let Tracked { object, generation, .. } = &self.slots[slot as usize];
+                let previous_model = object.id.map(|_| object.transform);
+                InstanceUpdate { index, slot, generation: *generation, previous_model }
+            })
+        })
+    }
+
+    /// Makes the frame that was begun the one that the next is compared with.
+    pub fn complete(&mut self) {
+        let frame = &mut self.frame;
+        if !frame.is_open {
+            return;
+        }
+        for &slot in &frame.vacated {
+            if let Some(id) = self.slots[slot as usize].object.id {
+                self.by_id.remove(&id);
+            }
+        }
+        for (update, &object) in frame.changes.iter().zip(&frame.changed) {
+            let settled = object.id.is_none() || update.previous_model == Some(object.transform);
+            let tracked =
+                Tracked { object, generation: update.generation, settled, seen: self.frames };
+            match self.slots.get_mut(update.slot as usize) {
+                Some(slot) => *slot = tracked,
+                // New slots were taken in rising order.
+                None => self.slots.push(tracked),
+            }
+            if let Some(id) = object.id.filter(|_| update.previous_model.is_none()) {
+                self.by_id.insert(id, update.slot);
+            }
+        }
+        self.free.truncate(self.free.len().saturating_sub(frame.taken));
+        self.free.extend(&frame.vacated);
+        std::mem::swap(&mut self.completed, &mut frame.slots);
+        frame.clear();
+    }
+}
+
+impl Frame {
+    /// Keeps the allocations.
+    fn clear(&mut self) {
+        self.slots.clear();
+        self.changes.clear();
+        self.changed.clear();
+        self.vacated.clear();
+        self.new_ids.clear();
+        (self.taken, self.is_open) = (0, false);
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use glam::Vec3;
+
     use super::*;
+    use crate::{Material, MeshId};
 
     fn at(x: f32) -> Mat4 {
-        Mat4::from_translation(glam::Vec3::X * x)
+        Mat4::from_translation(Vec3::X * x)
     }
 
-    /// Begins a frame of (id, mesh, x).
-    fn frame(
-        tracker: &mut InstanceTracker,
-        objects: &[(Option<u64>, u32, f32)],
-    ) -> Vec<InstanceUpdate> {
-        tracker.begin();
-        objects
-            .iter()
-            .map(|&(id, mesh, x)| tracker.update(id, MeshId(mesh), at(x)).unwrap())
-            .collect()
+    /// Its id, its mesh and its x.
+    type Spec = (Option<u64>, u64, f32);
+
+    fn objects(specs: &[Spec]) -> Vec<Object> {
+        let object = |&(id, mesh, x): &Spec| Object {
+            id,
+            mesh: MeshId(mesh),
+            transform: at(x),
+            material: Material::matte(Vec3::ONE),
+        };
+        specs.iter().map(object).collect()
     }
 
-    fn completed(
-        tracker: &mut InstanceTracker,
-        objects: &[(Option<u64>, u32, f32)],
-    ) -> Vec<InstanceUpdate> {
-        let updates = frame(tracker, objects);
+    fn frame(tracker: &mut InstanceTracker, specs: &[Spec]) -> Vec<InstanceUpdate> {
+        tracker.begin(&objects(specs)).unwrap();
+        tracker.updates().collect()
+    }
+
+    fn completed(tracker: &mut InstanceTracker, specs: &[Spec]) -> Vec<InstanceUpdate> {
+        let updates = frame(tracker, specs);
         tracker.complete();
         updates
     }
@@ -135,8 +245,21 @@ mod tests {
         let first = completed(&mut tracker, &[(Some(7), 0, 1.0), (Some(9), 0, 2.0)]);
         assert!(first.iter().all(|update| update.previous_model.is_none()));
         let second = completed(&mut tracker, &[(Some(9), 0, 3.0), (Some(7), 0, 4.0)]);
-        assert_eq!(second[0], InstanceUpdate { previous_model: Some(at(2.0)), ..first[1] });
-        assert_eq!(second[1], InstanceUpdate { previous_model: Some(at(1.0)), ..first[0] });
+        let moved = |index, x, from| InstanceUpdate { index, previous_model: Some(at(x)), ..from };
+        assert_eq!(second, [moved(0, 2.0, first[1]), moved(1, 1.0, first[0])]);
+    }
+
+    #[test]
+    fn an_object_settles_one_frame_after_it_last_moved() {
+        let mut tracker = InstanceTracker::default();
+        let changes = [0.0, 0.0, 0.0, 1.0, 1.0, 1.0].map(|x| {
+            let updates = frame(&mut tracker, &[(Some(1), 0, x), (None, 0, x)]);
+            let count = tracker.changes().len();
+            tracker.complete();
+            (count, updates[0].previous_model.map(|model| model.w_axis.x))
+        });
+        let [zero, one] = [Some(0.0), Some(1.0)];
+        assert_eq!(changes, [(2, None), (1, zero), (0, zero), (2, zero), (1, one), (0, one)]);
     }
 
     #[test]
@@ -167,25 +290,28 @@ mod tests {
     #[test]
     fn slots_are_reused_under_new_generations_and_never_shared() {
         let mut tracker = InstanceTracker::default();
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = FxHashSet::default();
         for id in 0..50 {
-            let updates = completed(
-                &mut tracker,
-                &[(Some(id), 0, 0.0), (None, 0, 0.0), (Some(id + 1), 0, 0.0)],
-            );
-            let [a, b, c] = [0, 1, 2].map(|index| updates[index].slot);
-            assert!(a != b && b != c && a != c && a.max(b).max(c) < 4);
-            assert!(seen.insert(updates[1].generation) && seen.insert(updates[2].generation));
+            let mut specs = [(Some(id + 1), 0, 0.0), (None, 0, 0.0), (Some(id), 0, 0.0)];
+            specs.swap(1, 1 + id as usize % 2);
+            let updates = frame(&mut tracker, &specs);
+            let mut slots: Vec<u32> =
+                tracker.slots().iter().copied().chain(tracker.empty_slots()).collect();
+            slots.sort_unstable();
+            assert!(slots.len() <= 5 && slots.into_iter().eq(0..tracker.slot_count()));
+            assert!(seen.insert(updates[0].generation));
+            tracker.complete();
         }
     }
 
     #[test]
-    fn one_id_twice_is_refused() {
+    fn one_id_twice_is_refused_whether_it_is_new_or_known() {
         let mut tracker = InstanceTracker::default();
-        frame(&mut tracker, &[(Some(4), 0, 0.0)]);
-        assert!(matches!(
-            tracker.update(Some(4), MeshId(0), at(0.0)),
-            Err(Error::DuplicateObject(4))
-        ));
+        for _ in 0..2 {
+            let refusal = tracker.begin(&objects(&[(Some(4), 0, 0.0), (Some(4), 0, 0.0)]));
+            assert!(matches!(refusal, Err(Error::DuplicateObject(4))));
+            tracker.complete();
+            assert_eq!(completed(&mut tracker, &[(Some(4), 0, 0.0)])[0].slot, 0);
+        }
     }
 }

@@ -1,15 +1,28 @@
-//! Fills and text, drawn over the scene in output pixels.
+//! Fills, lines and text, drawn over the scene in output pixels.
 
 use std::ops::RangeInclusive;
 
-use glam::{IVec2, Vec2};
+use glam::{IVec2, Mat4, Vec2, Vec3, Vec4, Vec4Swizzles};
 use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_width};
 use rgraph_graphs::records::Quad;
+use rgraph_temporal::PixelRect;
 
 /// The side of the `glyphs` image in the graphs.
 pub(crate) const ATLAS_SIDE: u32 = 512;
 /// Latin-1, from the space on. The font lacks a few of these, which stay blank.
 const CHARACTERS: RangeInclusive<char> = ' '..='ÿ';
+
+/// What a fill and a line have in place of a glyph.
+const FILL: [i32; 2] = [-1; 2];
+const LINE: [i32; 2] = [-2; 2];
+/// Gizmos are cut at the near plane, and at twice the view's size, where their ends don't show.
+const GIZMO_PLANES: [Vec4; 5] = [
+    Vec4::Z,
+    Vec4::new(1.0, 0.0, 0.0, 2.0),
+    Vec4::new(-1.0, 0.0, 0.0, 2.0),
+    Vec4::new(0.0, 1.0, 0.0, 2.0),
+    Vec4::new(0.0, -1.0, 0.0, 2.0),
+];
 
 /// A size of the built-in monospaced font.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,12 +60,43 @@ impl TextSize {
 #[derive(Clone, Debug, Default)]
 pub struct Ui {
     pub(crate) quads: Vec<Quad>,
+    gizmos: Vec<Gizmo>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Gizmo {
+    ends: [Vec3; 2],
+    width: f32,
+    color: u32,
 }
 
 impl Ui {
     /// Adds a rectangle, with corners rounded to `radius`.
     pub fn fill(&mut self, top_left: Vec2, size: Vec2, radius: f32, color: u32) {
-        self.quads.push(Quad { radius, glyph: [-1, -1], ..quad(top_left, size, color) });
+        self.quads.push(Quad { radius, glyph: FILL, ..quad(top_left, size, color) });
+    }
+
+    /// Adds a smooth line with round ends.
+    pub fn line(&mut self, from: Vec2, to: Vec2, width: f32, color: u32) {
+        self.quads.push(line(from, to, width, color));
+    }
+
+    /// Adds a line between two points of the world, `width` pixels wide. Gizmos lie over the
+    /// scene, inside its rectangle, and under the rest of the UI.
+    pub fn gizmo(&mut self, from: Vec3, to: Vec3, width: f32, color: u32) {
+        self.gizmos.push(Gizmo { ends: [from, to], width, color });
+    }
+
+    /// The gizmos that an unjittered camera shows, as lines in its rectangle.
+    pub(crate) fn project_gizmos(&self, view_projection: Mat4, rect: PixelRect) -> Vec<Quad> {
+        let corner = Vec2::new(rect.x as f32, rect.y as f32);
+        let project = |gizmo: &Gizmo| {
+            let ends = gizmo.ends.map(|end| view_projection * end.extend(1.0));
+            let [from, to] = (GIZMO_PLANES.into_iter().try_fold(ends, cut)?)
+                .map(|clip| corner + (clip.xy() / clip.w * 0.5 + 0.5) * rect.size());
+            (from + to).is_finite().then(|| line(from, to, gizmo.width, gizmo.color))
+        };
+        self.gizmos.iter().filter_map(project).collect()
     }
 
     /// Adds text, which may have several lines. A character beyond Latin-1 shows as `?`.
@@ -68,6 +112,22 @@ impl Ui {
             }
         }
     }
+}
+
+/// The part of a segment that lies before a plane.
+fn cut([from, to]: [Vec4; 2], plane: Vec4) -> Option<[Vec4; 2]> {
+    let (start, end) = (plane.dot(from), plane.dot(to));
+    let crossing = || from.lerp(to, start / (start - end));
+    match (start >= 0.0, end >= 0.0) {
+        (true, true) => Some([from, to]),
+        (true, false) => Some([from, crossing()]),
+        (false, true) => Some([crossing(), to]),
+        (false, false) => None,
+    }
+}
+
+fn line(from: Vec2, to: Vec2, width: f32, color: u32) -> Quad {
+    Quad { radius: width / 2.0, glyph: LINE, ..quad(from, to - from, color) }
 }
 
 fn quad(top_left: Vec2, size: Vec2, color: u32) -> Quad {

@@ -4,8 +4,9 @@ use glam::{DMat4, DVec3, Mat3, Mat4, Vec2, Vec3, Vec4, Vec4Swizzles};
 use rgraph_graphs::records::{SkyPush, TemporalFrame, View};
 use rgraph_temporal::{LinearDepth, PixelRect, TemporalHistoryKey, jitter_view_projection};
 
-/// Bit 0 of `View::flags`.
+/// Bits of `View::flags`.
 const PREVIOUS_VIEW_VALID: u32 = 1;
+const PREVIOUS_HZB_VALID: u32 = 2;
 
 /// A camera with its jitter and its viewport.
 #[derive(Clone, Copy, Debug)]
@@ -49,24 +50,36 @@ impl Camera {
     }
 }
 
-/// This frame's camera, and the last one's if this frame continues it.
+/// This frame's camera, and the last one's for each history that this frame continues.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct FrameView {
     pub current: Camera,
+    /// For motion and colour.
     pub previous: Option<Camera>,
+    /// For the HZB.
+    pub previous_hzb: Option<Camera>,
 }
 
 impl FrameView {
-    pub fn record(&self) -> View {
-        let previous = self.previous.unwrap_or(self.current);
+    /// `hzb_levels` is 0 if the frame has no HZB.
+    pub fn record(&self, hzb_levels: u32) -> View {
+        let previous = self.previous.or(self.previous_hzb).unwrap_or(self.current);
+        let hzb_size = |camera: Option<Camera>| {
+            let viewport = camera.filter(|_| hzb_levels > 0).map(|camera| camera.viewport);
+            viewport
+                .map_or([0; 4], |it| [it.width.div_ceil(2), it.height.div_ceil(2), hzb_levels, 0])
+        };
+        let flags = self.previous.map_or(0, |_| PREVIOUS_VIEW_VALID)
+            | self.previous_hzb.map_or(0, |_| PREVIOUS_HZB_VALID);
         let viewport = |camera: Camera| camera.viewport.to_array().map(|pixels| pixels as f32);
         View {
             view_projection: self.current.view_projection.to_cols_array_2d(),
             previous_view_projection: previous.view_projection.to_cols_array_2d(),
             viewport: viewport(self.current),
             previous_viewport: viewport(previous),
-            flags: [self.previous.map_or(0, |_| PREVIOUS_VIEW_VALID), 0, 0, 0],
-            ..View::default()
+            hzb_size: hzb_size(Some(self.current)),
+            previous_hzb_size: hzb_size(self.previous_hzb),
+            flags: [flags, 0, 0, 0],
         }
     }
 
@@ -106,6 +119,6 @@ impl FrameView {
 }
 
 /// A `mat3` as shaders store it.
-pub(crate) fn padded_columns(matrix: Mat3) -> [[f32; 4]; 3] {
+fn padded_columns(matrix: Mat3) -> [[f32; 4]; 3] {
     matrix.to_cols_array_2d().map(|[x, y, z]| [x, y, z, 0.0])
 }

@@ -12,7 +12,7 @@ const PROJECTION_TOLERANCE: f32 = 1e-5;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum TemporalResetReason {
-    /// The effective mode is Off, which keeps no history.
+    /// The frame keeps no such history: the effective mode is Off, or the path has no HZB.
     Unsupported,
     /// The caller marked a cut.
     CameraCut,
@@ -124,9 +124,28 @@ pub fn evaluate_temporal_history(
     previous: Option<&TemporalHistoryKey>,
     current: &TemporalHistoryKey,
 ) -> TemporalHistoryDecision {
+    evaluate(previous, current, current.setting.mode() != TemporalMode::Off)
+}
+
+/// The same for the depth pyramid of occlusion culling, which is a history of its own and works in
+/// every mode. `previous` is the last completed frame if that built one, and `in_use` says whether
+/// `current` does.
+pub fn evaluate_hzb_history(
+    previous: Option<&TemporalHistoryKey>,
+    current: &TemporalHistoryKey,
+    in_use: bool,
+) -> TemporalHistoryDecision {
+    evaluate(previous, current, in_use)
+}
+
+fn evaluate(
+    previous: Option<&TemporalHistoryKey>,
+    current: &TemporalHistoryKey,
+    in_use: bool,
+) -> TemporalHistoryDecision {
     use TemporalResetReason as Reason;
     let reason = match previous {
-        _ if current.setting.mode() == TemporalMode::Off => Reason::Unsupported,
+        _ if !in_use => Reason::Unsupported,
         _ if current.camera_cut => Reason::CameraCut,
         None => Reason::FirstFrame,
         Some(old) if old.view_id != current.view_id => Reason::ViewChanged,
@@ -203,6 +222,13 @@ mod tests {
             let decision = evaluate_temporal_history(previous.as_ref(), &current);
             assert_eq!(decision, TemporalHistoryDecision { valid: reason == None, reason });
         }
+    }
+
+    #[test]
+    fn the_hzb_has_a_validity_of_its_own() {
+        let off = TemporalHistoryKey { setting: TemporalSetting::OFF, ..key() };
+        assert!(evaluate_hzb_history(Some(&off), &off, true).valid);
+        assert_eq!(evaluate_hzb_history(Some(&key()), &key(), false).reason, Unsupported);
     }
 
     #[test]

@@ -1,9 +1,11 @@
 //! Faults planted in copies of the shipped shaders must fail the check, and point at both ends.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use rgraph_compiler::{Compiler, Diagnostic, Settings};
+use rgraph_compiler::{Compiler, Output, Settings};
+use rgraph_plan::LayoutId;
 
 /// Found from the working folder, so that the test also runs away from where it was built.
 fn shipped_graphs() -> PathBuf {
@@ -25,8 +27,8 @@ fn copy_tree(from: &Path, to: &Path) {
     }
 }
 
-/// Checks `graph` in a copy of the folder, after each (shader, old text, new text) edit.
-fn check_edited(graph: &str, edits: &[(&str, &str, &str)]) -> Vec<Diagnostic> {
+/// Compiles `graph` in a copy of the folder, after each (shader, old text, new text) edit.
+pub fn compile_edited(graph: &str, edits: &[(&str, &str, &str)]) -> Output {
     let copy = tempfile::tempdir().unwrap();
     copy_tree(&shipped_graphs(), copy.path());
     for (shader, old, new) in edits {
@@ -35,12 +37,12 @@ fn check_edited(graph: &str, edits: &[(&str, &str, &str)]) -> Vec<Diagnostic> {
         assert!(text.contains(old), "{shader} no longer has `{old}`");
         fs::write(path, text.replace(old, new)).unwrap();
     }
-    Compiler::new(Settings::default()).compile(copy.path().join(graph)).diagnostics
+    Compiler::new(Settings::default()).compile(copy.path().join(graph))
 }
 
 fn assert_refused(code: &str, edits: &[(&str, &str, &str)]) {
     for graph in ["off.rgraph", "temporal.rgraph"] {
-        let diagnostics = check_edited(graph, edits);
+        let diagnostics = compile_edited(graph, edits).diagnostics;
         assert!(!diagnostics.is_empty(), "{graph} still passes");
         for diagnostic in diagnostics {
             let shown = diagnostic.render(false);
@@ -59,9 +61,12 @@ fn assert_refused(code: &str, edits: &[(&str, &str, &str)]) {
 
 #[test]
 fn the_shipped_graphs_are_clean() {
-    for graph in ["abi.rgraph", "scene.rgraph", "off.rgraph", "temporal.rgraph"] {
-        let shown: String =
-            check_edited(graph, &[]).iter().map(|diagnostic| diagnostic.render(false)).collect();
+    for graph in ["abi.rgraph", "culling.rgraph", "scene.rgraph", "off.rgraph", "temporal.rgraph"] {
+        let shown: String = compile_edited(graph, &[])
+            .diagnostics
+            .iter()
+            .map(|diagnostic| diagnostic.render(false))
+            .collect();
         assert_eq!(shown, "");
     }
 }
@@ -102,14 +107,18 @@ fn the_scene_in_another_set_is_refused() {
 }
 
 #[test]
-fn both_graphs_pin_the_same_scene_layouts() {
-    let fingerprints = |graph: &rgraph_plan::Graph| {
-        ["DirectGraphics", "GpuGraphics"].map(|name| {
-            let index = graph.layouts.iter().position(|layout| layout.name == name).unwrap();
-            graph.layout_fingerprint(rgraph_plan::LayoutId(index as u32))
-        })
+fn temporal_shaders_leave_the_off_layouts_as_they_are() {
+    let fingerprints = |graph: &rgraph_plan::Graph| -> BTreeMap<_, _> {
+        let layouts = graph.layouts.iter().zip(0..).filter(|(layout, _)| !layout.name.is_empty());
+        layouts
+            .map(|(layout, id)| (layout.name.clone(), graph.layout_fingerprint(LayoutId(id))))
+            .collect()
     };
     let off = fingerprints(&rgraph_graphs::off::graph().unwrap());
-    assert_eq!(off, fingerprints(&rgraph_graphs::temporal::graph().unwrap()));
-    assert_ne!(off[0], off[1]);
+    let temporal = fingerprints(&rgraph_graphs::temporal::graph().unwrap());
+    for (name, fingerprint) in &off {
+        assert_eq!(temporal.get(name), Some(fingerprint), "{name}");
+    }
+    assert_ne!(off["DirectGraphics"], off["GpuGraphics"]);
+    assert!(temporal.contains_key("TemporalResolveLayout") && off.len() < temporal.len());
 }

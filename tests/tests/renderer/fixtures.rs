@@ -59,18 +59,16 @@ pub fn wires(props: Props, yaw: f32) -> Snapshot {
     snapshot
 }
 
-/// A red square, 30 pixels a side, before a grey chequered wall. It is object 1.
-pub fn red_before_wall(props: Props, x: f32) -> Snapshot {
-    let mut snapshot = darkness(0.0);
-    let wall = Material { texture: Some(props.checker), ..Material::unlit(Vec3::ONE) };
-    add(&mut snapshot, props.square, card(vec2(80.0, 60.0), Vec2::splat(200.0), 0.2, 6.0), wall);
-    add(
-        &mut snapshot,
-        props.square,
-        card(vec2(x, 60.0), Vec2::splat(30.0), 0.0, 5.0),
-        Material::unlit(RED),
-    );
-    snapshot
+/// Adds an unlit square that [`card`] places, unturned.
+pub fn add_card(
+    snapshot: &mut Snapshot,
+    props: Props,
+    [x, y, side]: [f32; 3],
+    depth: f32,
+    color: Vec3,
+) {
+    let transform = card(vec2(x, y), Vec2::splat(side), 0.0, depth);
+    add(snapshot, props.square, transform, Material::unlit(color));
 }
 
 /// Lit cubes on a chequered ground under the sun, a spot light and a point light. The camera is
@@ -105,12 +103,9 @@ pub fn yard(props: Props, orbit: f32, spin: f32) -> Snapshot {
     snapshot
 }
 
-/// The top left corner and the size of the opaque panel that [`label`] draws.
-pub const PANEL: [[usize; 2]; 2] = [[3, 5], [90, 44]];
-
 /// Text on an opaque panel.
 pub fn label(text: &str) -> Ui {
-    let [corner, size] = PANEL.map(|pair| Vec2::from(pair.map(|pixels| pixels as f32)));
+    let [corner, size] = [vec2(3.0, 5.0), vec2(90.0, 44.0)];
     let mut ui = Ui::default();
     ui.fill(corner, size, 0.0, 0x203040ff);
     ui.fill(corner + 2.0, size / 2.0, 5.0, 0xff800080);

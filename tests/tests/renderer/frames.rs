@@ -29,7 +29,7 @@ fn each_change_refuses_history_for_one_frame_with_its_reason() {
             snapshot.view_projection *= Mat4::from_translation(Vec3::NEG_Z * 6.0)
         }),
     ];
-    let mut stage = Stage::new(TAA, Visibility::Frustum);
+    let mut stage = Stage::new(TAA, Visibility::Occlusion);
     let mut snapshot = wires(stage.props, 0.0);
     for (reason, change) in changes {
         change(&mut stage, &mut snapshot);
@@ -40,6 +40,15 @@ fn each_change_refuses_history_for_one_frame_with_its_reason() {
                 (stats.temporal_reset_reason, stats.temporal_history_valid),
                 (expected, expected == Reason::None)
             );
+            assert_eq!(
+                (stats.hzb_reset_reason, stats.hzb_history_valid),
+                (expected, expected == Reason::None)
+            );
+            let area = snapshot.scene_rect.map_or(stats.output_extent, |it| [it.width, it.height]);
+            let [accepted, rejected] =
+                [stats.history_accepted, stats.history_rejected].map(Option::unwrap);
+            assert_eq!(accepted + rejected, area[0] * area[1]);
+            assert!(if expected == Reason::None { accepted > rejected } else { accepted == 0 });
             snapshot.camera_cut = false;
         }
     }
@@ -67,6 +76,9 @@ fn the_second_frame_uses_the_first_whatever_else_grows_or_fails_between() {
     let mut refused = wires(stage.props, 0.3);
     refused.objects[1].id = refused.objects[0].id;
     assert!(matches!(stage.renderer.render(&refused), Err(Error::DuplicateObject(0))));
+    stage.configure(|config| config.output_extent = [65_535; 2]);
+    assert!(stage.renderer.render(&wires(stage.props, 0.2)).is_err(), "no device has such images");
+    stage.configure(|config| config.output_extent = SIZE);
     let mut grown = still.clone();
     let sphere = stage.renderer.add_mesh(&Mesh::sphere(8)).unwrap();
     (0..100).for_each(|_| {
@@ -98,13 +110,39 @@ fn a_device_that_lacks_a_capability_renders_off_and_says_why() {
 }
 
 #[test]
+fn temporal_resources_that_cannot_be_created_leave_off() {
+    let mut stage = Stage::new(OFF, Visibility::Frustum);
+    let snapshot = yard(stage.props, 0.0, 0.0);
+    let off = stage.shot(&snapshot);
+    let enough_for_off = stage.renderer.memory_bytes() + 4096;
+    stage.configure(|config| config.memory_limit = Some(enough_for_off));
+    stage.set_mode(TAA);
+    for _ in 0..2 {
+        assert!(stage.shot(&snapshot) == off);
+        let stats = stage.stats();
+        assert_eq!((stats.requested_temporal_mode, stats.effective_temporal_mode), (TAA.0, OFF.0));
+        let reason = stats.fallback_reason.as_ref().unwrap();
+        assert!(
+            reason.contains("could not be created") && reason.contains("no memory"),
+            "{reason}"
+        );
+    }
+
+    stage.configure(|config| config.memory_limit = None);
+    stage.film([snapshot.clone(), snapshot]);
+    assert!(stage.stats().temporal_history_valid && stage.stats().fallback_reason.is_none());
+}
+
+#[test]
 fn frames_overlap_and_each_reports_its_own_passes() {
     let shadows = ["LocalShadowMap", "ShadowMap"].as_slice();
-    let culling = ["MainCull", "ResetDraws"].as_slice();
+    let culling = ["ResetDraws", "ShadowCull", "MainCull"].as_slice();
+    let occlusion = ["MainRaster", "BuildCurrentHZB", "PostCull", "PostRaster", "UI"].as_slice();
     let temporal = ["MainRaster", "TemporalResolve", "TemporalComposite", "UI"].as_slice();
     let mut stage = Stage::new(OFF, Visibility::Direct);
     for (mode, path, passes) in [
         (OFF, Visibility::Direct, [shadows, &["ForwardAndUI"]].concat()),
+        (OFF, Visibility::Occlusion, [shadows, culling, occlusion].concat()),
         (TAA, Visibility::Frustum, [shadows, culling, temporal].concat()),
     ] {
         stage.set_mode(mode);
@@ -123,7 +161,19 @@ fn frames_overlap_and_each_reports_its_own_passes() {
             assert_eq!(frame.picture.is_some(), index == 1);
             let mut names: Vec<&str> =
                 frame.stats.graph_passes.iter().map(|pass| &*pass.name).collect();
-            let mut expected = [&passes[..], &["Readback"][..usize::from(index == 1)]].concat();
+            let mut expected = passes.clone();
+            for (pass, runs) in [
+                (
+                    "UpdateInstances",
+                    path != Visibility::Direct && frame.stats.uploaded_instances > 0,
+                ),
+                ("Readback", index == 1),
+                ("ReadCounts", index == 1 && path != Visibility::Direct),
+                ("ResetCounts", index == 1 && mode == TAA),
+                ("TemporalCounts", index == 1 && mode == TAA),
+            ] {
+                expected.extend(runs.then_some(pass));
+            }
             names.sort_unstable();
             expected.sort_unstable();
             assert_eq!(names, expected, "frame {index}");

@@ -3,8 +3,12 @@
 mod abi;
 mod fixtures;
 mod frames;
-mod image;
+mod instances;
 mod library;
+mod motion;
+mod occlusion;
 mod paths;
-mod quality;
+mod reload;
+mod resolve;
 mod stage;
+mod surfaces;

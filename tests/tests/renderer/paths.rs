@@ -2,27 +2,55 @@
 
 use glam::camera::rh::proj::vulkan::{orthographic, perspective_infinite};
 use glam::{Mat4, Vec2, Vec3, vec2, vec3};
-use rgraph_renderer::{Material, Snapshot, Visibility};
+use rgraph_renderer::{Material, Snapshot, Sprite, Visibility};
 
 use crate::fixtures::{RED, add, card, darkness, label, yard};
 use crate::stage::{OFF, PATHS, Stage, TAA, UPSCALE};
 
+/// In each frame, fewer than this share of the pixels differ between two paths by over 2 of 255.
+pub const PATH_TOLERANCE: f64 = 0.002;
+
 #[test]
-fn both_paths_give_the_same_picture_in_each_mode() {
-    let modes = [OFF, TAA, UPSCALE];
-    let [direct, frustum] = PATHS.map(|path| {
+fn the_paths_give_the_same_picture_while_an_object_emerges_and_modes_change() {
+    let modes = [OFF, TAA, UPSCALE, (UPSCALE.0, 0.5), OFF];
+    let films = PATHS.map(|path| {
         let mut stage = Stage::new(OFF, path);
-        let props = stage.props;
-        let frame = |n: f32| Snapshot { ui: label("HUD"), ..yard(props, 0.02 * n, 0.1 * n) };
-        modes.map(|mode| {
+        let (props, mut emerged) = (stage.props, 0);
+        let film = modes.map(|mode| {
             stage.set_mode(mode);
-            stage.film((0..6).map(|n| frame(n as f32)))
-        })
+            [0.0, 1.0, 2.0, 3.0, 4.0].map(|n| {
+                let mut snapshot = Snapshot { ui: label("HUD"), ..yard(props, 0.02 * n, 0.1 * n) };
+                // It jumps up from under the ground in the fourth frame.
+                let place =
+                    Mat4::from_translation(vec3(0.5, if n < 3.0 { -2.5 } else { 0.3 }, 1.0))
+                        * Mat4::from_scale(Vec3::splat(0.3));
+                add(&mut snapshot, props.cube, place, Material::matte(RED));
+                let mut screen = Material::matte(Vec3::Z).translucent(0.5);
+                screen.two_sided = true;
+                add(
+                    &mut snapshot,
+                    props.cube,
+                    Mat4::from_translation(vec3(-n / 3.0, 1.0, 1.0)),
+                    screen,
+                );
+                snapshot.sprites.push(Sprite::new(
+                    Some(props.checker),
+                    vec3(2.0, 1.5, 0.0),
+                    Vec2::ONE,
+                ));
+                let picture = stage.shot(&snapshot);
+                emerged += stage.stats().emerged_objects.unwrap_or(0);
+                picture
+            })
+        });
+        assert_eq!(emerged >= modes.len(), path == Visibility::Occlusion, "{emerged}");
+        film
     });
-    for (index, mode) in modes.iter().enumerate() {
-        for (direct, frustum) in direct[index].iter().zip(&frustum[index]) {
+    for (path, film) in PATHS.iter().zip(&films).skip(1) {
+        let pairs = films[0].as_flattened().iter().zip(film.as_flattened());
+        for (frame, (direct, other)) in pairs.enumerate() {
             assert!(direct.brightness() > 60.0);
-            assert!(direct.share_differing(frustum, 2.0) < 0.002, "{mode:?}");
+            assert!(direct.share_differing(other, 2.0) < PATH_TOLERANCE, "{path}, frame {frame}");
         }
     }
 }
@@ -83,6 +111,25 @@ fn each_light_lights_and_casts_shadows_even_from_outside_the_view() {
     add(&mut roofed, stage.props.cube, overhead, Material::matte(RED));
     assert!(stage.shot(&sun).brightness() > stage.shot(&roofed).brightness() + 3.0);
     assert_eq!(stage.stats().drawn_objects, Some(sun.objects.len()));
+}
+
+#[test]
+fn the_suns_shadows_fit_a_scene_of_any_scale() {
+    let mut stage = Stage::new(OFF, Visibility::Frustum);
+    let mut usual = Snapshot { lights: Vec::new(), ..yard(stage.props, 0.0, 0.0) };
+    let placed = stage.shot(&usual);
+    usual.sun.shadow_radius = f32::INFINITY;
+    for scale in [1e-4, 1.0, 1e4] {
+        let mut snapshot = usual.clone();
+        let moved = Mat4::from_scale(Vec3::splat(scale)) * Mat4::from_translation(Vec3::X * 40.0);
+        snapshot.objects.iter_mut().for_each(|it| it.transform = moved * it.transform);
+        snapshot.view_projection *= moved.inverse();
+        snapshot.projection *= Mat4::from_scale(Vec3::splat(scale.recip()));
+        let fitted = stage.shot(&snapshot);
+        snapshot.objects.iter_mut().for_each(|it| it.material.casts_shadow = false);
+        let open = stage.shot(&snapshot);
+        assert!(fitted.mean_error(&placed) < 0.3 * open.mean_error(&placed), "scale {scale}");
+    }
 }
 
 #[test]

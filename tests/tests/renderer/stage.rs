@@ -2,15 +2,14 @@
 
 use std::sync::MutexGuard;
 
+use rgraph_quality::Image;
 use rgraph_renderer::{
     FrameStats, Mesh, MeshId, Renderer, RendererConfig, Snapshot, TemporalMode, TextureId,
     Visibility,
 };
 
-use crate::image::Image;
-
 pub const SIZE: [u32; 2] = [160, 120];
-pub const PATHS: [Visibility; 2] = [Visibility::Direct, Visibility::Frustum];
+pub const PATHS: [Visibility; 3] = [Visibility::Direct, Visibility::Frustum, Visibility::Occlusion];
 
 pub type Mode = (TemporalMode, f64);
 pub const OFF: Mode = (TemporalMode::Off, 1.0);
@@ -61,6 +60,10 @@ impl Stage {
         let mut config = self.renderer.config();
         change(&mut config);
         self.renderer.set_config(config).unwrap();
+    }
+
+    pub fn set_path(&mut self, path: Visibility) {
+        self.configure(|config| config.visibility = path);
     }
 
     pub fn set_mode(&mut self, (mode, scale): Mode) {

@@ -5,6 +5,7 @@ mod check;
 mod frames;
 mod memory;
 mod planning;
+mod renderer;
 mod report;
 mod rps;
 
@@ -29,6 +30,8 @@ enum Benchmark {
     Gpu,
     /// Checking the temporal graph, against naga alone
     Check,
+    /// The CPU time of a frame of 100,000 instances, on the GPU paths against Direct
+    Renderer,
 }
 
 /// Measures rgraph and its peers. RGRAPH_DEVICE picks the Vulkan device.
@@ -91,6 +94,7 @@ fn main() {
             (Benchmark::Gpu, _) => frames::gpu_time::measure(&arguments, &mut report),
             (Benchmark::Check, false) => check::measure(&arguments, &mut report),
             (Benchmark::Check, true) => check::probe(),
+            (Benchmark::Renderer, _) => renderer::measure(&mut report),
         }
     }
     if !arguments.probe {

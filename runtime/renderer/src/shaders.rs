@@ -1,0 +1,117 @@
+//! The two graphs' programs: those that were compiled in, or reloaded ones.
+
+use std::sync::Arc;
+
+use rgraph_graphs::{off, temporal};
+use rgraph_host::{Gpu, GpuSettings};
+use rgraph_plan::{Feature, Graph, Missing, Requirements, VariantId};
+use rgraph_runtime::{Program, ProgramSettings};
+use rgraph_temporal::{TemporalMode, TemporalSetting};
+
+use crate::target::{Shape, Target};
+use crate::{Error, Visibility};
+
+/// What the device lacks for the parts that a frame can do without, at any size.
+pub(crate) struct Lacks {
+    pub temporal: Vec<Missing>,
+    pub hzb: Vec<Missing>,
+}
+
+/// Opens the best device that can run the Off graph without an HZB.
+pub(crate) fn open_device(validate: bool) -> Result<(Gpu, Lacks), Error> {
+    let (off, temporal) = (off::graph()?, temporal::graph()?);
+    let mut required = without_hzb(&off);
+    required.need(Feature::MultiDrawIndirect);
+    required.need(Feature::DrawIndirectFirstInstance);
+    let mut optional = Requirements::of(&temporal);
+    optional.need(Feature::SamplerAnisotropy);
+    let gpu = Gpu::new(&GpuSettings { required, optional, validate })?;
+    let lacks = Lacks {
+        temporal: without_hzb(&temporal).missing(gpu.capabilities()),
+        hzb: Requirements::of(&off).missing(gpu.capabilities()),
+    };
+    Ok((gpu, lacks))
+}
+
+fn without_hzb(graph: &Graph) -> Requirements {
+    let mut needs = Requirements::default();
+    for (variant, id) in graph.variants.iter().zip(0..) {
+        if variant.resources.iter().all(|need| graph[need.resource].name != off::HZB.as_str()) {
+            needs.merge(&Requirements::of_variant(graph, VariantId(id)));
+        }
+    }
+    needs
+}
+
+#[derive(Clone)]
+pub(crate) struct Shaders {
+    off: Program,
+    /// Made when a temporal mode first runs.
+    temporal: Option<Program>,
+    /// The number of reloads.
+    pub generation: u64,
+}
+
+impl Shaders {
+    pub fn new(gpu: &Gpu) -> Result<Self, Error> {
+        Ok(Self { off: embedded(gpu, off::graph()?)?, temporal: None, generation: 0 })
+    }
+
+    /// The program of the graph that `shape` runs.
+    pub fn program(&mut self, gpu: &Gpu, shape: Shape) -> Result<&Program, Error> {
+        Ok(match &mut self.temporal {
+            _ if !shape.is_temporal() => &self.off,
+            Some(program) => program,
+            none => none.insert(embedded(gpu, temporal::graph()?)?),
+        })
+    }
+
+    /// These shaders, with those of the bundles in their place. Every pipeline that the device
+    /// can run has been built, so none can fail later.
+    ///
+    /// # Safety
+    /// As for [`Renderer::reload_shaders`](crate::Renderer::reload_shaders).
+    pub unsafe fn reloaded(
+        &self,
+        gpu: &Gpu,
+        lacks: &Lacks,
+        bundles: &[&[u8]],
+    ) -> Result<Self, Error> {
+        let taa = TemporalSetting::new(TemporalMode::Taa, 1.0)?;
+        let known = [(off::graph()?, TemporalSetting::OFF), (temporal::graph()?, taa)];
+        let mut graphs = Vec::new();
+        for bundle in bundles {
+            let graph = rgraph_runtime::load(bundle)?;
+            let interface = graph.interface_fingerprint();
+            let (_, setting) =
+                (known.iter().find(|(it, _)| it.interface_fingerprint() == interface))
+                    .ok_or_else(|| Error::ForeignBundle(graph.name.clone()))?;
+            graphs.push((graph, *setting));
+        }
+
+        let mut shaders = Self { generation: self.generation + 1, ..self.clone() };
+        for (graph, setting) in graphs {
+            if setting == taa && !lacks.temporal.is_empty() {
+                continue;
+            }
+            // SAFETY: the caller vouches for the graph, and no set layout is given.
+            let program = unsafe { Program::new(gpu.device(), graph, ProgramSettings::default()) }?;
+            let with_hzb = lacks.hzb.is_empty().then_some(Visibility::Occlusion);
+            for visibility in [Visibility::Direct, Visibility::Frustum].into_iter().chain(with_hzb)
+            {
+                Target::new(gpu, &program, Shape::smallest(setting, visibility))?;
+            }
+            if setting == taa {
+                shaders.temporal = Some(program);
+            } else {
+                shaders.off = program;
+            }
+        }
+        Ok(shaders)
+    }
+}
+
+fn embedded(gpu: &Gpu, graph: Arc<Graph>) -> Result<Program, Error> {
+    // SAFETY: the callers' graphs were compiled into this binary, and no set layout is given.
+    Ok(unsafe { Program::new(gpu.device(), graph, ProgramSettings::default()) }?)
+}
