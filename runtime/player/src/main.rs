@@ -32,7 +32,7 @@ enum Failure {
     Call(&'static str),
     #[error(transparent)]
     Load(#[from] LoadError),
-    #[error("cannot use {}: {cause}", path.display())]
+    #[error("cannot use the bundle {}: {cause}", path.display())]
     Bundle { path: PathBuf, cause: Box<dyn std::error::Error> },
     #[error("--bundle is refused: {0}")]
     Reload(rgraph_renderer::Error),

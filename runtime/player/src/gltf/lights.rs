@@ -22,7 +22,7 @@ const DIMMER_SHARE: f32 = 0.85;
 /// Exposure is metered at this many points along each side of the subject.
 const METER_POINTS: usize = 4;
 /// Towards the default sun, which lights the sides that an orbit sees first.
-const DAYLIGHT_DIRECTION: Vec3 = vec3(0.3, 0.7, 0.65);
+const DAYLIGHT_DIRECTION: Vec3 = vec3(0.1, 0.68, 0.72);
 /// The sky at and below the horizon. Both pale and dark models stand out against it.
 const BACKDROP: Vec3 = vec3(0.36, 0.5, 0.68);
 /// What is left of the sky in a scene that has only local lights.

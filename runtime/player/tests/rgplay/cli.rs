@@ -140,7 +140,7 @@ fn a_bundle_replaces_the_graph_unless_it_is_damaged() {
     File::square().set("nodes/0/rotation", [0, 1, 0, 0]).save(folder.path());
     let play =
         || rgplay(folder.path(), "scene.glb --size 32x32 --frames 1 --bundle a.rgplan --out a.png");
-    assert_exits(&mut play(), 1, "cannot use a.rgplan");
+    assert_exits(&mut play(), 1, "cannot use the bundle a.rgplan");
 
     let mut graph = (*rgraph_graphs::off::graph().unwrap()).clone();
     for state in graph.pipelines.iter_mut().filter_map(|pipeline| pipeline.graphics.as_mut()) {
