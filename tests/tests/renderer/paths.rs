@@ -30,7 +30,7 @@ fn the_paths_give_the_same_picture_while_an_object_emerges_and_modes_change() {
                 add(
                     &mut snapshot,
                     props.cube,
-                    Mat4::from_translation(vec3(-n / 3.0, 1.0, 1.0)),
+                    Mat4::from_translation(vec3(-n / 3.0, 1.2, 1.1)),
                     screen,
                 );
                 snapshot.sprites.push(Sprite::new(
