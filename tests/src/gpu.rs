@@ -63,10 +63,23 @@ pub fn program(device: &Device, graph: &Arc<Graph>) -> Program {
     unsafe { Program::new(device, graph.clone(), Default::default()) }.unwrap()
 }
 
-/// A runner with the graph's defaults, every host extent at `size`, and timestamps.
+/// A runner with the graph's defaults, and every host extent at `size`.
 pub fn runner(gpu: &Gpu, graph: &Arc<Graph>, size: [u32; 2]) -> Runner {
+    runner_with(gpu, graph, size, InstanceSettings::default())
+}
+
+/// The same, with timestamps.
+pub fn timed_runner(gpu: &Gpu, graph: &Arc<Graph>, size: [u32; 2]) -> Runner {
+    runner_with(gpu, graph, size, InstanceSettings { timestamps: true, ..Default::default() })
+}
+
+fn runner_with(
+    gpu: &Gpu,
+    graph: &Arc<Graph>,
+    size: [u32; 2],
+    settings: InstanceSettings,
+) -> Runner {
     let program = program(gpu.device(), graph);
-    let settings = InstanceSettings { timestamps: true, ..InstanceSettings::default() };
     Runner::new(gpu, &program, &config(graph, size, &[]), settings)
         .unwrap_or_else(|error| panic!("{error}"))
 }

@@ -18,9 +18,12 @@ struct Arguments {
     seed: u64,
     #[command(flatten)]
     scale: Scale,
-    /// Also runs each graph with barriers removed, and says what share of those runs differ
+    /// Also runs one schedule of each graph with barriers removed, and says what share of those runs differ
     #[arg(long, conflicts_with = "validate")]
     remove_barriers: bool,
+    /// Where a run differs, finds the steps before which a full barrier ends that
+    #[arg(long)]
+    explain: bool,
     /// Turns on the validation layer
     #[arg(long)]
     validate: bool,
@@ -46,20 +49,24 @@ fn run(gpu: &Gpu, mut compilers: Compilers, arguments: &Arguments) -> u64 {
     for seed in (0..graphs).map(|at| seed.wrapping_add(at)) {
         let (case, mut random) = (generate(seed, scale), Rng::with_seed(seed));
         let plans = rig.plans(&mut compilers, &case);
-        let outcomes = plans.programs.each_ref().map(|program| rig.run(&case, program, None));
-        for (program, outcome) in plans.programs.iter().zip(&outcomes) {
-            if let Some(what) = outcome.difference(&plans.reference) {
+        for program in &plans.programs {
+            if let Some(what) = rig.run(&case, program, None).difference(&plans.reference) {
                 println!("seed {seed}, {:?}: {what} differs", program.graph().schedule);
                 mismatches += 1;
+                if arguments.explain {
+                    let cures = rig.cures(&case, program, &plans.reference);
+                    println!("  a full barrier ends that before: {}", cures.join(", "));
+                }
             }
         }
         gpu.check_validation().unwrap_or_else(|error| panic!("seed {seed}: {error}"));
-        for ((_, fault), caught) in
-            REMOVALS.iter().zip(&mut caught).filter(|_| arguments.remove_barriers)
-        {
-            let faulty =
-                rig.run(&case, &plans.programs[0], Some(fault(&mut random, outcomes[0].counts)));
-            *caught += u64::from(faulty.difference(&plans.reference).is_some());
+        if arguments.remove_barriers {
+            let program = random.choice(&plans.programs).unwrap();
+            let counts = rig.run(&case, program, None).counts;
+            for ((_, fault), caught) in REMOVALS.iter().zip(&mut caught) {
+                let faulty = rig.run(&case, program, Some(fault(&mut random, counts)));
+                *caught += u64::from(faulty.difference(&plans.reference).is_some());
+            }
         }
     }
     println!("{graphs} graphs on {} ({}): {mismatches} runs differ", gpu.name(), gpu.driver());

@@ -42,6 +42,9 @@ struct Generator {
     pool: Pool,
     /// How many resources stay open, which decides how many passes are independent.
     width: usize,
+    /// How many times rarer than usual are conditions, per-frame push values and long-lived
+    /// resources. A calm graph is mostly transients, and commands that are lowered once.
+    calm: u32,
     declarations: String,
     body: String,
     passes: u32,
@@ -53,6 +56,7 @@ pub fn generate(seed: u64, scale: Scale) -> Case {
     let mut random = Rng::with_seed(seed);
     let mut it = Generator {
         width: random.usize(6..=6 + scale.passes as usize / 3),
+        calm: random.choice([1, 1, 12]).unwrap(),
         random,
         scale,
         pool: Pool { side: scale.side, all: Vec::new(), open: Vec::new() },
@@ -180,7 +184,7 @@ impl Generator {
     }
 
     fn fresh(&mut self, kind: Kind, level: Option<u32>) -> Slice {
-        let life = match self.random.u32(..10) {
+        let life = match self.random.u32(..10 * self.calm) {
             0 | 1 if kind != Kind::Depth => Life::Output,
             2 if kind != Kind::Depth => Life::Persistent,
             _ => Life::Transient,
@@ -255,7 +259,8 @@ impl Generator {
 
     /// A condition, now and then, for a pass that leaves nothing unwritten if it is skipped.
     fn when(&mut self, targets: &[Slice]) -> String {
-        if targets.iter().any(|it| self.pool.has(it, Holds::Nothing)) || !self.one_in(3) {
+        if targets.iter().any(|it| self.pool.has(it, Holds::Nothing)) || !self.one_in(3 * self.calm)
+        {
             return String::new();
         }
         let not = if self.random.bool() { "!" } else { "" };
@@ -268,9 +273,10 @@ impl Generator {
     }
 
     fn push(&mut self, [width, height]: [u32; 2], haste: u32) -> String {
+        let salt = if self.one_in(self.calm) { "salt" } else { "0" };
         let delay = (self.scale.delay / haste) >> self.random.u32(..5);
         format!(
-            "push {{ size = {width}x{height}, salt = salt, tag = {}, delay = {delay} }}",
+            "push {{ size = {width}x{height}, salt = {salt}, tag = {}, delay = {delay} }}",
             self.passes
         )
     }

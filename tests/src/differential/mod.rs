@@ -22,6 +22,8 @@ pub use tap::{Counts, Fault};
 
 const FLAGS: [&str; 3] = ["red", "green", "blue"];
 const SCHEDULES: [Schedule; 3] = [Schedule::Balanced, Schedule::Memory, Schedule::Ordered];
+const ALL: Scope =
+    Scope::new(Stages::ALL_COMMANDS, Access::MEMORY_READ.union(Access::MEMORY_WRITE));
 const FRAMES_IN_FLIGHT: usize = 3;
 
 /// How large graphs are.
@@ -85,8 +87,6 @@ pub struct Plans {
 
 /// `ordered`, with everything waiting for everything and every transient alive throughout.
 fn serial(ordered: &Graph) -> Graph {
-    const ALL: Scope =
-        Scope::new(Stages::ALL_COMMANDS, Access::MEMORY_READ.union(Access::MEMORY_WRITE));
     let mut graph = ordered.clone();
     for variant in &mut graph.variants {
         let last = variant.steps.len() as u32 - 1;
@@ -178,6 +178,18 @@ impl Rig {
     /// clears what lasts.
     pub fn run(&self, case: &Case, program: &Program, fault: Option<Fault>) -> Outcome {
         self.frames(case, program, FRAMES_IN_FLIGHT, fault)
+    }
+
+    /// For a program whose run differs: each pass before which one full barrier ends that.
+    pub fn cures(&self, case: &Case, faulty: &Program, reference: &Outcome) -> Vec<String> {
+        let graph = faulty.graph();
+        let cures = graph.variants[0].steps.iter().enumerate().filter(|&(at, _)| {
+            let mut cured = Graph::clone(graph);
+            cured.variants[0].steps[at].ordering = Some([ALL, ALL]);
+            let cured = program(&self.device, &Arc::new(cured));
+            self.run(case, &cured, None).difference(reference).is_none()
+        });
+        cures.map(|(_, step)| format!("{}/{}", graph[step.pass].name, step.part)).collect()
     }
 
     fn frames(

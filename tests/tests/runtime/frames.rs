@@ -71,7 +71,7 @@ fn bad_inputs_are_refused_by_name() {
 fn every_pass_that_ran_is_timed_once_its_frame_retires() {
     let graph = graph(RELAY);
     with_gpu(&graph, |gpu| {
-        let mut runner = runner(gpu, &graph, [1, 1]);
+        let mut runner = timed_runner(gpu, &graph, [1, 1]);
         let ids = [true, false]
             .map(|wanted| frame(&mut runner, |frame| frame.set_flag("wanted", wanted)));
         assert_eq!(runner.instance().timings().count(), 0);

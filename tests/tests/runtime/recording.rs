@@ -21,7 +21,7 @@ fn chunks_from_several_threads_make_one_frame() {
     "#,
     );
     with_gpu(&graph, |gpu| {
-        let mut runner = runner(gpu, &graph, [1, 1]);
+        let mut runner = timed_runner(gpu, &graph, [1, 1]);
         for count in [3, 1, 16] {
             let chunks: Vec<_> = (0..count).map(|_| gpu.commands().unwrap()).collect();
             // SAFETY: each thread has a command buffer of its own, and all are submitted in order.

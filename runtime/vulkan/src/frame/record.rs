@@ -1,10 +1,12 @@
 //! Records a prepared frame: a walk over arrays, with no allocation and no lock.
 
+use std::ops::Range;
+
 use ash::vk;
 
 use super::{HostPass, HostPasses};
 use crate::setup::Setup;
-use crate::setup::command::Command;
+use crate::setup::command::{Call, Command};
 use crate::{Descriptor, FrameId, Instance, Name, Result, kind};
 
 /// A frame that is ready to record, from any number of threads. Dropping it drops the frame,
@@ -78,9 +80,7 @@ impl<'a> Prepared<'a> {
             if index == 0 {
                 recorder.prologue();
             }
-            for position in boundary(index)..boundary(index + 1) {
-                recorder.pass(position, host)?;
-            }
+            recorder.passes(boundary(index)..boundary(index + 1), host)?;
             if index + 1 == count {
                 setup.barriers.record(device, commands, setup.starts.len() - 1);
             }
@@ -127,6 +127,32 @@ impl Recorder<'_> {
         }
     }
 
+    unsafe fn passes(
+        &mut self,
+        passes: Range<usize>,
+        host: &mut (impl HostPasses + ?Sized),
+    ) -> Result<()> {
+        let setup = self.setup;
+        let marked = self.queries.is_some() || setup.device().0.debug.is_some();
+        let slots = setup.passes[passes.clone()].iter().zip(&setup.runs[passes.clone()]);
+        // SAFETY: the frame is prepared, so each array names live objects in the verified order.
+        unsafe {
+            for (position, (slot, &runs)) in passes.zip(slots) {
+                if !runs {
+                    slot.steps.clone().for_each(|step| self.barriers(step));
+                } else if marked {
+                    self.marked_pass(position, host)?;
+                } else {
+                    for step in slot.steps.clone() {
+                        self.barriers(step);
+                        self.work(position, step, host)?;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
     #[inline]
     unsafe fn timestamp(&self, query: usize) {
         if let Some(pool) = self.queries {
@@ -143,55 +169,99 @@ impl Recorder<'_> {
     }
 
     #[inline]
-    unsafe fn pass(
+    unsafe fn barriers(&self, step: usize) {
+        // SAFETY: the frame is prepared, so its images are alive.
+        unsafe { self.setup.barriers.record(self.device, self.commands, step) }
+    }
+
+    /// A pass with its label and its timestamps.
+    #[inline(never)]
+    unsafe fn marked_pass(
         &mut self,
         position: usize,
         host: &mut (impl HostPasses + ?Sized),
     ) -> Result<()> {
-        let Self { setup, device, commands, .. } = *self;
-        let (slot, owner) = (&setup.passes[position], setup.device());
-        let mut outcome = Ok(());
-        // SAFETY: the frame is prepared, so each array names live objects in the verified order.
+        let (slot, debug) = (&self.setup.passes[position], &self.setup.device().0.debug);
+        // SAFETY: the steps are recorded in order, and the label is closed.
         unsafe {
-            if !setup.runs[position] {
-                slot.steps.clone().for_each(|step| setup.barriers.record(device, commands, step));
-                return outcome;
+            if let Some(debug) = debug {
+                let label = vk::DebugUtilsLabelEXT::default().label_name(&slot.label);
+                debug.cmd_begin_debug_utils_label(self.commands, &label);
             }
-            if let Some(debug) = &owner.0.debug {
-                debug.cmd_begin_debug_utils_label(
-                    commands,
-                    &vk::DebugUtilsLabelEXT::default().label_name(&slot.label),
-                );
-            }
-            for step in slot.steps.clone() {
-                setup.barriers.record(device, commands, step);
+            let outcome = slot.steps.clone().try_for_each(|step| {
+                self.barriers(step);
                 if step == slot.steps.start {
                     self.timestamp(2 * position);
                 }
-                for command in &setup.commands[setup.starts[step]..setup.starts[step + 1]] {
-                    match command {
-                        Command::Call(call) => call.record(owner, commands, &setup.attachments),
-                        Command::Bind(id) => setup.pipelines.bind(
-                            device,
-                            commands,
-                            *id,
-                            &setup.sets.current,
-                            &mut self.pipeline,
-                        ),
-                        // After a failure the pass is still closed, so the buffer can be ended.
-                        Command::Host(area) => {
-                            outcome =
-                                host.record(&mut HostPass::new(setup, position, commands, *area));
-                            self.pipeline = vk::Pipeline::null();
-                        }
+                self.work(position, step, host)
+            });
+            self.timestamp(2 * position + 1);
+            if let Some(debug) = debug {
+                debug.cmd_end_debug_utils_label(self.commands);
+            }
+            outcome
+        }
+    }
+
+    /// The commands of one step of the pass at `position`.
+    #[inline(always)]
+    unsafe fn work(
+        &mut self,
+        position: usize,
+        step: usize,
+        host: &mut (impl HostPasses + ?Sized),
+    ) -> Result<()> {
+        let Self { setup, device, commands, .. } = *self;
+        let mut rest = setup.commands[setup.starts[step]..setup.starts[step + 1]].iter();
+        // SAFETY: the frame is prepared, so each command names live objects.
+        unsafe {
+            // The commonest step is worth a path with no loop in it.
+            if let [Command::Bind(id), Command::Call(Call::Dispatch([x, y, z]))] = *rest.as_slice()
+            {
+                setup.pipelines.bind(device, commands, id, &setup.sets.current, &mut self.pipeline);
+                device.cmd_dispatch(commands, x, y, z);
+                return Ok(());
+            }
+            while let Some(command) = rest.next() {
+                match *command {
+                    Command::Bind(id) => setup.pipelines.bind(
+                        device,
+                        commands,
+                        id,
+                        &setup.sets.current,
+                        &mut self.pipeline,
+                    ),
+                    Command::Call(ref call) => {
+                        call.record(setup.device(), commands, &setup.attachments)
                     }
+                    Command::Host(area) => return self.host(position, area, rest.as_slice(), host),
                 }
             }
-            self.timestamp(2 * position + 1);
-            if let Some(debug) = &owner.0.debug {
-                debug.cmd_end_debug_utils_label(commands);
-            }
         }
-        outcome
+        Ok(())
+    }
+
+    /// The host's callback, which is the last work of its pass, and the calls that close the pass.
+    unsafe fn host(
+        &mut self,
+        position: usize,
+        area: Option<vk::Rect2D>,
+        closing: &[Command],
+        host: &mut (impl HostPasses + ?Sized),
+    ) -> Result<()> {
+        let Self { setup, commands, .. } = *self;
+        self.pipeline = vk::Pipeline::null();
+        // SAFETY: the pass's barriers and its rendering have begun. After a failure it is still
+        // closed, so that the buffer can be ended.
+        unsafe {
+            let outcome = host.record(&mut HostPass::new(setup, position, commands, area));
+            for command in closing {
+                let Command::Call(call) = command else {
+                    unreachable!("only calls follow the host's work")
+                };
+                call.record(setup.device(), commands, &setup.attachments);
+            }
+            outcome
+        }
     }
 }

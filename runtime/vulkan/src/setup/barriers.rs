@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use ash::vk;
-use rgraph_plan::{Access, Barrier, Capabilities, Placed, Scope, Slice, Source};
+use rgraph_plan::{Access, Barrier, Capabilities, Layout, Placed, Scope, Slice, Source, Stages};
 
 use super::resources::Resources;
 use crate::raw;
@@ -32,7 +32,7 @@ pub(crate) struct Barriers {
 }
 
 impl Barriers {
-    /// Adds the next batch.
+    /// Adds the next batch. `skippable` says whether a step has a `when`.
     pub fn add(
         &mut self,
         device: &Capabilities,
@@ -40,6 +40,7 @@ impl Barriers {
         barriers: &[Barrier],
         ordering: Option<[Scope; 2]>,
         placed: &Placed,
+        skippable: impl Fn(u32) -> bool,
     ) {
         let (first_memory, first_image) = (self.memory.len(), self.images.len());
         let mut global: Vec<[Scope; 2]> = ordering.into_iter().collect();
@@ -49,12 +50,21 @@ impl Barriers {
             if entry.is_empty(slice.region) {
                 continue;
             }
-            let [before, mut dst] = [placed.source(barrier), dst].map(|it| device.nameable(it));
+            let [mut before, mut dst] = [placed.source(barrier), dst].map(|it| device.nameable(it));
             // Older validation layers take any storage descriptor for read, and it costs nothing.
             if dst.access.contains(Access::SHADER_STORAGE_WRITE) {
                 dst.access |= Access::SHADER_STORAGE_READ;
             }
             let transition = entry.image().is_some() && old_layout != new_layout;
+            // If a reader is skipped, older validation layers lose the chain through it from the
+            // last write to this transition. Only in this layout is no other transition between.
+            if transition
+                && old_layout == Layout::General
+                && !before.is_write()
+                && barrier.reason.after.is_some_and(&skippable)
+            {
+                before |= Scope::new(Stages::ALL_COMMANDS, Access::MEMORY_WRITE);
+            }
             if transition {
                 let (image, range) = resources.subresources(slice);
                 let lowered =
@@ -68,6 +78,10 @@ impl Barriers {
             // The writes that memory waits for may be another resource's.
             if !transition || src == Source::Memory && before.is_write() {
                 global.push([before, dst]);
+            } else if before.stages != dst.stages {
+                // A later holder of shared bytes may chain to these stages. Older validation layers
+                // follow that from a buffer through an image only by a global barrier.
+                global.push([before, dst].map(|it| Scope::new(it.stages, Access::empty())));
             }
         }
         let stages = |[src, dst]: &[Scope; 2]| (src.stages, dst.stages);
@@ -108,13 +122,18 @@ impl Barriers {
     ///
     /// # Safety
     /// `commands` is recording outside a render pass, and this frame's images are alive.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn record(&self, device: &ash::Device, commands: vk::CommandBuffer, batch: usize) {
         let Batch { memory, images } = self.batches[batch].clone();
-        if !memory.is_empty() || !images.is_empty() {
-            let info = vk::DependencyInfo::default()
-                .memory_barriers(&self.memory[memory])
-                .image_memory_barriers(&self.images[images]);
+        if !images.is_empty() || !memory.is_empty() {
+            // Some drivers copy even an empty array, unless its pointer is null.
+            let mut info = vk::DependencyInfo::default();
+            if !memory.is_empty() {
+                info = info.memory_barriers(&self.memory[memory]);
+            }
+            if !images.is_empty() {
+                info = info.image_memory_barriers(&self.images[images]);
+            }
             // SAFETY: the caller vouches for the handles, and the verifier for the layouts.
             unsafe { device.cmd_pipeline_barrier2(commands, &info) };
         }

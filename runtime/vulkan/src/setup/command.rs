@@ -69,7 +69,7 @@ impl Call {
     /// # Safety
     /// `commands` is recording, and holds all that comes before this call in its pass. The
     /// objects that the call and `attachments` name are alive.
-    #[inline]
+    #[inline(never)]
     pub unsafe fn record(
         &self,
         owner: &Device,

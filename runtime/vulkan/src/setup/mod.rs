@@ -199,11 +199,21 @@ impl Setup {
     fn add_passes(&mut self, program: &Program, placed: &Placed) -> Result<(), Error> {
         let (graph, device) = (program.graph(), program.device().capabilities());
         let variant = &graph[self.variant];
+        let skippable = |step: u32| {
+            variant.steps.get(step as usize).is_some_and(|it| graph[it.pass].condition.is_some())
+        };
         for steps in variant.steps.chunk_by(|_, next| next.part > 0) {
             let (position, first_step, pass) =
                 (self.passes.len(), self.starts.len() - 1, &graph[steps[0].pass]);
             for step in steps {
-                self.barriers.add(device, &self.resources, &step.barriers, step.ordering, placed);
+                self.barriers.add(
+                    device,
+                    &self.resources,
+                    &step.barriers,
+                    step.ordering,
+                    placed,
+                    skippable,
+                );
             }
             self.passes.push(Slot {
                 pass: steps[0].pass,
@@ -233,7 +243,7 @@ impl Setup {
             // What can change is judged in each frame, with that frame's values.
             if varies { self.varying.push(position) } else { lowered? }
         }
-        self.barriers.add(device, &self.resources, &variant.epilogue, None, placed);
+        self.barriers.add(device, &self.resources, &variant.epilogue, None, placed, skippable);
         Ok(())
     }
 

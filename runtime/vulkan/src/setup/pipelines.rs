@@ -22,6 +22,8 @@ pub(crate) struct Bound {
     pub layout: vk::PipelineLayout,
     pub push_stages: vk::ShaderStageFlags,
     sets: Range<usize>,
+    /// Its set, if it has just one.
+    only_set: Option<(u32, usize)>,
     push: Range<usize>,
     fills: Range<usize>,
     /// The push block's record, which may be smaller than its range.
@@ -125,6 +127,7 @@ impl Pipelines {
             layout: program.layout_of(pipeline.layout)?,
             push_stages: raw::shader_stages(&layout.push_stages),
             sets: first_set..self.sets.len(),
+            only_set: <[_; 1]>::try_from(&self.sets[first_set..]).ok().map(|[set]| set),
             push: first_byte..self.push.len(),
             fills: first_fill..self.fills.len(),
             record: bound.push_record.clone(),
@@ -193,7 +196,7 @@ impl Pipelines {
     ///
     /// # Safety
     /// `commands` is recording, `last` is null or bound in it, and `current` is up to date.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn bind(
         &self,
         device: &ash::Device,
@@ -208,26 +211,12 @@ impl Pipelines {
             if std::mem::replace(last, bound.pipeline) != bound.pipeline {
                 device.cmd_bind_pipeline(commands, bound.point, bound.pipeline);
             }
-            let mut rest = &self.sets[bound.sets.clone()];
-            while let Some(&(first, _)) = rest.first() {
-                let (mut sets, mut count) = ([vk::DescriptorSet::null(); SETS_AT_ONCE], 0);
-                for (set, &(number, id)) in sets.iter_mut().zip(rest) {
-                    if number != first + count as u32 || current[id] == vk::DescriptorSet::null() {
-                        break;
-                    }
-                    (*set, count) = (current[id], count + 1);
+            match bound.only_set {
+                Some((number, id)) if current[id] != vk::DescriptorSet::null() => {
+                    let (point, set) = (bound.point, std::slice::from_ref(&current[id]));
+                    device.cmd_bind_descriptor_sets(commands, point, bound.layout, number, set, &[])
                 }
-                if count > 0 {
-                    device.cmd_bind_descriptor_sets(
-                        commands,
-                        bound.point,
-                        bound.layout,
-                        first,
-                        &sets[..count],
-                        &[],
-                    );
-                }
-                rest = &rest[count.max(1)..];
+                _ => bind_sets(device, commands, bound, &self.sets[bound.sets.clone()], current),
             }
             if !bound.push.is_empty() {
                 device.cmd_push_constants(
@@ -274,6 +263,43 @@ impl Pipelines {
                     window,
                 )
             };
+        }
+    }
+}
+
+/// Binds the sets that have been given, those with adjacent numbers in one call.
+///
+/// # Safety
+/// As for [`Pipelines::bind`].
+#[inline(never)]
+unsafe fn bind_sets(
+    device: &ash::Device,
+    commands: vk::CommandBuffer,
+    bound: &Bound,
+    mut rest: &[(u32, usize)],
+    current: &[vk::DescriptorSet],
+) {
+    // SAFETY: the caller vouches for the command buffer, and the sets fit the layout.
+    unsafe {
+        while let Some(&(first, _)) = rest.first() {
+            let (mut sets, mut count) = ([vk::DescriptorSet::null(); SETS_AT_ONCE], 0);
+            for (set, &(number, id)) in sets.iter_mut().zip(rest) {
+                if number != first + count as u32 || current[id] == vk::DescriptorSet::null() {
+                    break;
+                }
+                (*set, count) = (current[id], count + 1);
+            }
+            if count > 0 {
+                device.cmd_bind_descriptor_sets(
+                    commands,
+                    bound.point,
+                    bound.layout,
+                    first,
+                    &sets[..count],
+                    &[],
+                );
+            }
+            rest = &rest[count.max(1)..];
         }
     }
 }

@@ -15,7 +15,7 @@ pub fn run(arguments: &[String]) -> Option<Vec<f64>> {
     let (folder, marker) = (tempfile::tempdir().unwrap(), std::any::type_name_of_val(&counted));
     let output = Command::new("valgrind")
         .args(["--tool=callgrind", "--quiet"])
-        .args([format!("--zero-before={marker}"), format!("--dump-after={marker}")])
+        .args([format!("--dump-before={marker}"), format!("--dump-after={marker}")])
         .arg(format!("--callgrind-out-file={}/dump", folder.path().display()))
         .arg(std::env::current_exe().unwrap())
         .args(arguments)
@@ -25,7 +25,9 @@ pub fn run(arguments: &[String]) -> Option<Vec<f64>> {
         return None;
     };
     assert!(output.status.success(), "valgrind: {}", String::from_utf8_lossy(&output.stderr));
-    let dumps = (1..).map_while(|at| std::fs::read(folder.path().join(format!("dump.{at}"))).ok());
+    // The dumps between those of the calls hold all else that the program did.
+    let dumps =
+        (1..).map_while(|at| std::fs::read(folder.path().join(format!("dump.{}", 2 * at))).ok());
     let counts: Vec<f64> = dumps
         .map(|dump| {
             let dump = String::from_utf8_lossy(&dump);
