@@ -22,6 +22,18 @@ pub(crate) fn entry() -> Result<&'static ash::Entry> {
     loaded.as_ref().map_err(|cause| Error::NoLoader(cause.clone()))
 }
 
+/// The loader unloads drivers with their last instance, and NVIDIA's fails to load again after a
+/// few dozen times. So one instance, with no layer, stays for the life of the process.
+fn keep_drivers_loaded(entry: &ash::Entry) {
+    static KEEPER: OnceLock<Option<ash::Instance>> = OnceLock::new();
+    KEEPER.get_or_init(|| {
+        let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_3);
+        let info = vk::InstanceCreateInfo::default().application_info(&application);
+        // SAFETY: all that `info` points to is alive.
+        unsafe { entry.create_instance(&info, None) }.ok()
+    });
+}
+
 pub(crate) fn lists(extensions: &[vk::ExtensionProperties], name: &CStr) -> bool {
     extensions.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name))
 }
@@ -97,6 +109,7 @@ impl Instance {
             vk::Result::ERROR_LAYER_NOT_PRESENT => Error::NoLayer,
             _ => Error::NoDriver(result.to_string()),
         })?;
+        keep_drivers_loaded(entry);
         let mut instance = Self { raw, debug_utils, messenger: None, messages };
         if validate {
             let functions = debug_utils::Instance::new(entry, &instance.raw);
