@@ -147,7 +147,8 @@ impl Gpu {
         let import = ImportImage::new(image, raw::format(format), raw::extent(extent))
             .counts(mips, layers, samples)
             .usage(raw::image_usage(usage))
-            .flags(shape.flags());
+            .flags(shape.flags())
+            .layout(layout);
         let texture = Texture {
             objects: Deferred::new(self, (view.transpose()?, object)),
             shape,

@@ -26,6 +26,7 @@ pub struct ImportImage {
     pub(crate) counts: Option<[u32; 3]>,
     pub(crate) usage: Option<vk::ImageUsageFlags>,
     pub(crate) flags: Option<vk::ImageCreateFlags>,
+    pub(crate) layout: Option<vk::ImageLayout>,
     pub(crate) stamp: u64,
 }
 
@@ -44,6 +45,7 @@ impl ImportImage {
             counts: None,
             usage: None,
             flags: None,
+            layout: None,
             stamp,
         }
     }
@@ -64,6 +66,11 @@ impl ImportImage {
     /// Tells the usage that it was created with.
     pub fn usage(self, usage: vk::ImageUsageFlags) -> Self {
         Self { usage: Some(usage), ..self }
+    }
+
+    /// Tells the layout that it is in when a frame starts.
+    pub fn layout(self, layout: vk::ImageLayout) -> Self {
+        Self { layout: Some(layout), ..self }
     }
 
     /// Tells the flags that it was created with.

@@ -67,6 +67,8 @@ fn wrong_missing_and_overlapping_images_are_refused() {
             "has the format R32_SFLOAT",
         );
         assert_refused(pass_through(&mut runner, good.import(), sampled_only), "needs STORAGE");
+        let elsewhere = good.import().layout(vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL);
+        assert_refused(pass_through(&mut runner, elsewhere, small.import()), "has the layout");
         assert_refused(pass_through(&mut runner, good.import(), good.import()), "overlap");
 
         // Two parts of one image don't overlap.

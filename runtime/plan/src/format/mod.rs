@@ -139,10 +139,23 @@ impl From<Format> for String {
     }
 }
 
-impl TryFrom<String> for Format {
-    type Error = String;
+/// Text that names no format.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("`{0}` is not a format")]
+pub struct ParseFormatError(String);
 
-    fn try_from(name: String) -> Result<Self, String> {
-        Self::from_name(&name).ok_or_else(|| format!("`{name}` is not a format"))
+impl std::str::FromStr for Format {
+    type Err = ParseFormatError;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        Self::from_name(name).ok_or_else(|| ParseFormatError(name.to_owned()))
+    }
+}
+
+impl TryFrom<String> for Format {
+    type Error = ParseFormatError;
+
+    fn try_from(name: String) -> Result<Self, Self::Error> {
+        name.parse()
     }
 }

@@ -102,7 +102,19 @@ impl Frame<'_> {
     ) -> Result<()> {
         let name = name.into().as_str();
         let Some(id) = self.import(name)? else { return Ok(()) };
-        check_image(name, &given, self.instance.image_shape(name)?)?;
+        let shape = self.instance.image_shape(name)?;
+        check_image(name, &given, shape)?;
+        if let (Some(layout), Some(entry)) = (given.layout, self.instance.setup.graph()[id].entry())
+        {
+            let needed = raw::layout(entry.layout, shape.format.aspects());
+            expect(
+                name,
+                "layout",
+                [layout, vk::ImageLayout::UNDEFINED].contains(&needed),
+                layout,
+                needed,
+            )?;
+        }
         let ImportImage { image, base_mip, base_layer, stamp, .. } = given;
         self.take(id, Target { image, base_mip, base_layer, stamp, ..Target::default() })
     }

@@ -198,7 +198,13 @@ impl Lowering<'_> {
             return Ok(span);
         }
         let name = &self.graph[slice.resource].name;
-        Err(self.refuse(format!("it needs {bytes} bytes of `{name}` at a multiple of {alignment}, and has {} at offset {}", span.range, span.offset)))
+        Err(self.refuse(match span.range < bytes as u64 {
+            true => format!("it needs {bytes} bytes of `{name}`, which has {}", span.range),
+            false => format!(
+                "`{name}` starts at byte {}, which is no multiple of {alignment}",
+                span.offset
+            ),
+        }))
     }
 
     fn attachment(
