@@ -109,7 +109,9 @@ impl Files {
             return Ok(file.clone());
         }
         let text = String::from_utf8(self.bytes(name)?).map_err(|error| {
-            io::Error::new(io::ErrorKind::InvalidData, format!("it is not UTF-8 text ({error})"))
+            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+            let line = valid.split(|&byte| byte == b'\n').count();
+            io::Error::new(io::ErrorKind::InvalidData, format!("line {line} is not UTF-8 text"))
         })?;
         Ok(self.provide(name.clone(), &text))
     }

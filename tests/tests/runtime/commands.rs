@@ -140,3 +140,25 @@ fn a_stencil_image_starts_with_its_initial_value() {
         assert_eq!(read(&mut runner, "result"), [0x0707_0707]);
     });
 }
+
+#[test]
+fn a_fill_has_the_type_of_the_elements() {
+    let text = "record Exposure { now: f32, mean: vec2 @ 4 }
+        graph Test {
+            persistent buffer exposure: Exposure initial(0.18)
+            export buffer halves: f16[2]
+            export buffer shorts: i16[2]
+            export buffer bits: f32[1]
+            export buffer copied: Exposure
+            transfer Fill { fill halves 1.5; fill shorts -2; fill bits 0x7; copy exposure to copied }
+        }";
+    let graph = compile(text, &[], Default::default());
+    with_gpu(&graph, |gpu| {
+        let mut runner = runner(gpu, &graph, [1, 1]);
+        try_submit(&mut runner, nothing).unwrap();
+        assert_eq!(read(&mut runner, "copied")[..3], [0.18_f32.to_bits(); 3]);
+        assert_eq!(read(&mut runner, "halves"), [0x3e00_3e00]);
+        assert_eq!(read(&mut runner, "shorts"), [0xfffe_fffe]);
+        assert_eq!(read(&mut runner, "bits"), [7]);
+    });
+}

@@ -15,6 +15,7 @@ const FUNCTIONS: &[(&str, usize, usize)] = &[
     ("floor", 1, 1),
     ("next_pow2", 1, 1),
     ("align", 2, 2),
+    ("pow", 2, 2),
     ("min", 2, 16),
     ("max", 2, 16),
     ("area", 1, 1),
@@ -79,6 +80,12 @@ impl<'a> Expander<'a, '_> {
                     this.tables.exprs.binary(BinaryOp::Mul, units, unit)
                 })?
             }
+            ("pow", Value::Number(base)) => {
+                let exponent = self.bounded(&arguments[1], "an exponent", 0, 64)?;
+                let multiply = |power, _| self.tables.exprs.binary(BinaryOp::Mul, power, base);
+                Value::Number((0..exponent).fold(Term::ONE, multiply))
+            }
+            ("pow", value) => return Err(value.mismatch("a number", at)),
             ("min" | "max", mut value) => {
                 let op = if function == "min" { BinaryOp::Min } else { BinaryOp::Max };
                 for other in &arguments[1..] {

@@ -106,7 +106,7 @@ impl<'a> Expander<'a, '_> {
             Operator::Add => BinaryOp::Add,
             Operator::Sub => BinaryOp::Sub,
             Operator::Mul => BinaryOp::Mul,
-            Operator::Div => BinaryOp::Div,
+            Operator::Div | Operator::Remainder => BinaryOp::Div,
             Operator::Range | Operator::RangeInclusive => {
                 let (start, end) = (self.number(left)?, self.number(right)?);
                 let inclusive = operator == Operator::RangeInclusive;
@@ -128,7 +128,18 @@ impl<'a> Expander<'a, '_> {
         if arithmetic == BinaryOp::Div && b == Value::Number(0.into()) {
             return Err(out_of_range("division by zero", span, "divide by something else"));
         }
-        self.combine(arithmetic, (a, left.span), (b, right.span))
+        let (a, b) = ((a, left.span), (b, right.span));
+        if operator != Operator::Remainder {
+            return self.combine(arithmetic, a, b);
+        }
+        let (Value::Number(dividend), Value::Number(divisor)) = (&a.0, &b.0) else {
+            let (other, span) = if matches!(a.0, Value::Number(_)) { b } else { a };
+            return Err(other.mismatch("a number", span));
+        };
+        let exprs = &mut self.tables.exprs;
+        let times = exprs.quotient(UnaryOp::Floor, *dividend, *divisor);
+        let taken = exprs.binary(BinaryOp::Mul, times, *divisor);
+        Ok(Value::Number(exprs.binary(BinaryOp::Sub, *dividend, taken)))
     }
 
     /// `op` on two numbers, or on each axis where either is an extent.

@@ -1,5 +1,7 @@
 //! The values that clear an image or fill a buffer.
 
+use crate::ir::abi::type_text;
+use half::f16;
 use rgraph_plan::*;
 
 use super::{Expander, out_of_range};
@@ -64,7 +66,7 @@ impl<'a> Expander<'a, '_> {
         Ok(result)
     }
 
-    /// The 32-bit word that fills a buffer: a float's bits if its elements are floats.
+    /// The 32-bit word that fills a buffer with a value of its elements' type. Hex is the word itself.
     pub(super) fn fill_value(
         &mut self,
         values: &'a [Expr],
@@ -81,27 +83,65 @@ impl<'a> Expander<'a, '_> {
             .help("write one"));
         };
         let term = self.number(value)?;
-        let mut ty = element.map(|element| &element.ty);
-        while let Some(Type::Array { element, .. }) = ty {
-            ty = Some(element);
-        }
-        if let Some(
-            Type::Scalar(Scalar::F32) | Type::Vector(Scalar::F32, _) | Type::Matrix { .. },
-        ) = ty
-        {
-            return Ok((self.known(term, value.span)?.to_f64() as f32).to_bits().into());
-        }
-        let Some(number) = term.constant() else {
-            return Ok(self.tables.exprs.unary(UnaryOp::Floor, term));
+        let is_hex = self.unit.sources.text(value.span).starts_with("0x");
+        let scalar = if is_hex {
+            Some(Scalar::U32)
+        } else {
+            element.and_then(|element| sole_scalar(&element.ty))
         };
-        let word =
-            number.to_integer::<u32>().or(number.to_integer::<i32>().map(i32::cast_unsigned));
-        word.map(Term::from).ok_or_else(|| {
-            out_of_range(
-                format!("this buffer cannot be filled with {number}"),
-                value.span,
-                "write a whole number that fits 32 bits",
-            )
+        if term.constant().is_none() && scalar == Some(Scalar::U32) {
+            return Ok(self.tables.exprs.unary(UnaryOp::Floor, term));
+        }
+        let number = self.known(term, value.span)?;
+        word_of(number, scalar).map(Term::from).ok_or_else(|| {
+            let help = match scalar.filter(|scalar| scalar.size() <= 4) {
+                Some(scalar) => format!(
+                    "write a value that a `{}` holds, or the word's bits in hex",
+                    type_text(&Type::Scalar(scalar))
+                ),
+                None => {
+                    "no one word means that for all its fields: write 0, or the word's bits in hex"
+                        .to_owned()
+                }
+            };
+            out_of_range(format!("this buffer cannot be filled with {number}"), value.span, help)
         })
     }
+}
+
+/// The scalar that all of a type is made of. Signed and unsigned words count as one.
+fn sole_scalar(ty: &Type) -> Option<Scalar> {
+    match ty {
+        Type::Scalar(Scalar::I32) | Type::Vector(Scalar::I32, _) => Some(Scalar::U32),
+        Type::Scalar(scalar) | Type::Vector(scalar, _) | Type::Matrix { scalar, .. } => {
+            Some(*scalar)
+        }
+        Type::Array { element, .. } => sole_scalar(element),
+        Type::Record(record) => {
+            let mut scalars = record.fields.iter().map(|field| sole_scalar(&field.ty));
+            scalars.next()?.filter(|&first| scalars.all(|other| other == Some(first)))
+        }
+    }
+}
+
+/// The word in which each `scalar` is `number`.
+fn word_of(number: Number, scalar: Option<Scalar>) -> Option<u32> {
+    let bits = match scalar.filter(|scalar| scalar.size() <= 4) {
+        _ if number == Number::ZERO => return Some(0),
+        None => return None,
+        Some(Scalar::F32) => {
+            Some(number.to_f64() as f32).filter(|value| value.is_finite())?.to_bits()
+        }
+        Some(Scalar::F16) => {
+            Some(f16::from_f64(number.to_f64())).filter(|value| value.is_finite())?.to_bits().into()
+        }
+        Some(integer) => {
+            let count = 1_i64 << (8 * integer.size());
+            number
+                .to_integer()
+                .filter(|value| (-count / 2..count).contains(value))?
+                .rem_euclid(count) as u32
+        }
+    };
+    Some(bits * (u32::MAX / (u32::MAX >> (32 - 8 * scalar?.size()))))
 }

@@ -116,7 +116,15 @@ impl<'a> Expander<'a, '_> {
                 Some(Some(index)) if self.tables.options[index].is_bool() => {
                     Ok(Value::Bool(self.options[index].into()))
                 }
-                Some(Some(index)) => Ok(Value::Choice(OptionId(index as u32), self.options[index])),
+                Some(Some(index)) => {
+                    let (values, chosen) =
+                        (&self.tables.options[index].values, self.options[index]);
+                    let numbers: Result<Vec<u32>, _> =
+                        values.iter().map(|value| value.parse()).collect();
+                    Ok(numbers.map_or(Value::Choice(OptionId(index as u32), chosen), |numbers| {
+                        Value::Number(numbers[chosen as usize].into())
+                    }))
+                }
                 Some(None) => Err(Problem::FOLLOW_ON),
                 None => Err(misplaced(
                     "an option stands only at the top level of a graph",

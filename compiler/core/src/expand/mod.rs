@@ -80,12 +80,30 @@ pub struct Expansion<'a> {
 trait Item {
     /// Notes the passes that it would have declared, had its loop run.
     fn declare_absent(&self, _: &mut Expander<'_, '_>) {}
+
+    /// The value that it declares.
+    fn declares(&self) -> Option<&ast::Name> {
+        None
+    }
 }
 
 impl Item for ast::PassItem {}
 impl Item for ast::PipelineItem {}
 
 impl Item for GraphItem {
+    fn declares(&self) -> Option<&ast::Name> {
+        match self {
+            Self::Resource(resource) => Some(&resource.label.name),
+            Self::Param(param) => Some(&param.name),
+            Self::Extent { label, .. } => Some(&label.name),
+            Self::Flag(name)
+            | Self::Const(name, _)
+            | Self::Rect(name, _)
+            | Self::Sampler(name, _) => Some(name),
+            _ => None,
+        }
+    }
+
     fn declare_absent(&self, expander: &mut Expander<'_, '_>) {
         if let Self::Pass(ast::Pass { label, .. }) | Self::Call { label, .. } = self {
             let family = expander.qualified(&label.name.text);
@@ -170,9 +188,9 @@ impl<'a, 'r> Expander<'a, 'r> {
             }
             GraphItem::Rect(name, within) => this.rect(name, within, span),
             GraphItem::Sampler(name, words) => this.sampler_statement(name, words),
-            GraphItem::Call { label, subgraph, arguments } => {
-                this.call(label, subgraph, arguments, span).inspect_err(|_| this.doubt(span))
-            }
+            GraphItem::Call { label, subgraph, arguments, condition } => this
+                .call(label, subgraph, arguments, condition.as_deref(), span)
+                .inspect_err(|_| this.doubt(span)),
             GraphItem::Assert(claim) => this.assertion(claim, span),
             GraphItem::Uses(list) => this.declare_list(list),
             GraphItem::UseSection(name) => this.section(name).map(|body| this.graph_body(body)),
@@ -259,11 +277,21 @@ impl<'a, 'r> Expander<'a, 'r> {
         branches: &'a [(Option<ast::Expr>, Block<T>)],
         visit: Visit<'_, 'a, 'r, T>,
     ) -> Outcome<bool> {
+        if self.loops.is_empty() {
+            let items =
+                branches.iter().flat_map(|(_, body)| body).filter_map(|statement| match &statement
+                    .kind
+                {
+                    StatementKind::Item(item) => item.declares(),
+                    _ => None,
+                });
+            self.activation_mut().conditional.extend(items);
+        }
         for (condition, body) in branches {
             let taken = condition.as_ref().map_or(Ok(true), |condition| {
                 let truth = self.truth(condition)?;
                 let known = self.known(truth, condition.span).map_err(|problem| {
-                    problem.help("`if` takes options and constants; to decide each frame, put `when …` in the pass")
+                    problem.help("`if` takes options and constants; to decide each frame, put `when …` in the pass or after the call")
                 })?;
                 Ok(known.is_true())
             })?;

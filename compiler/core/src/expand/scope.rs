@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Expander;
 use super::value::Value;
 use crate::diagnostic::{Outcome, Problem, did_you_mean};
+use crate::ir::Term;
 use crate::source::Span;
 use crate::syntax::ast::{self, Label, Name};
 
@@ -20,6 +21,10 @@ pub struct Activation<'a> {
     pub calls: Rc<[Span]>,
     /// The name of the graph or subgraph.
     origin: Option<Span>,
+    /// The `when`s of those calls together, if they have any.
+    pub condition: Option<Term>,
+    /// What the branches of each `if` so far declare, whether this variant takes them or not.
+    pub conditional: Vec<&'a Name>,
     values: Symbols,
     /// The turns of loops inside one another, each with its index.
     turns: Vec<(i64, Symbols)>,
@@ -56,7 +61,7 @@ impl<'a> Expander<'a, '_> {
         &self.activations[self.activations.len() - 1]
     }
 
-    fn activation_mut(&mut self) -> &mut Activation<'a> {
+    pub(super) fn activation_mut(&mut self) -> &mut Activation<'a> {
         let innermost = self.activations.len() - 1;
         &mut self.activations[innermost]
     }
@@ -138,6 +143,17 @@ impl<'a> Expander<'a, '_> {
         }
         if self.globals.consts.contains(name) {
             return self.file_const(name, span);
+        }
+        let is_above = |declared: &&&Name| declared.text == name && declared.span < span;
+        if let Some(skipped) = self.activation().conditional.iter().find(is_above) {
+            let problem = self.unknown(
+                "name",
+                name,
+                span,
+                [],
+                "put this under the same `if`, or declare it in every branch",
+            );
+            return Err(problem.label(skipped.span, "only other variants declare it"));
         }
         let problem =
             self.unknown("name", name, span, self.visible_names(), "declare it above this line");

@@ -161,6 +161,18 @@ impl Exprs {
             (Min | Max | And | Or, _) if a == b => return a,
             (Equal, _) if a == b => return Term::ONE,
             (Sub | Less, _) if a == b => return Term::from(0),
+            // So that `n > 0` and `n == 0` are seen to be each other's opposite.
+            (Less, _) if a == right.bounds.low.into() => {
+                let is_least = self.binary(Equal, b, a);
+                return self.unary(UnaryOp::Not, is_least);
+            }
+            (Less, Some(next))
+                if left.whole
+                    && next == left.bounds.low + Number::ONE
+                    && left.bounds.low.ceil() == left.bounds.low =>
+            {
+                return self.binary(Equal, a, left.bounds.low);
+            }
             (Min, _) if left.bounds.high <= right.bounds.low => return a,
             (Min, _) if right.bounds.high <= left.bounds.low => return b,
             (Max, _) if left.bounds.low >= right.bounds.high => return a,

@@ -61,6 +61,7 @@ pub enum Operator {
     Sub,
     Mul,
     Div,
+    Remainder,
 }
 
 impl Expr {
@@ -192,15 +193,28 @@ pub struct Uses {
 
 #[derive(Debug)]
 pub enum GraphItem {
-    Option { name: Name, choices: Vec<Name>, default: Option<Name> },
+    Option {
+        name: Name,
+        choices: Vec<Name>,
+        default: Option<Name>,
+    },
     Flag(Name),
     Param(Box<Param>),
     Const(Name, Expr),
-    Extent { label: Label, dynamic: bool, value: Option<Expr> },
+    Extent {
+        label: Label,
+        dynamic: bool,
+        value: Option<Expr>,
+    },
     Rect(Name, Expr),
     Sampler(Name, Vec<Expr>),
     Resource(Box<Resource>),
-    Call { label: Label, subgraph: Name, arguments: Vec<(Name, Expr)> },
+    Call {
+        label: Label,
+        subgraph: Name,
+        arguments: Vec<(Name, Expr)>,
+        condition: Option<Box<Expr>>,
+    },
     Assert(Assert),
     Uses(Uses),
     UseSection(Name),
@@ -420,7 +434,7 @@ macro_rules! keywords {
 
 keywords! {
     Operator {
-        "*" => Mul, "/" => Div, "+" => Add, "-" => Sub, ".." => Range, "..=" => RangeInclusive,
+        "*" => Mul, "/" => Div, "%" => Remainder, "+" => Add, "-" => Sub, ".." => Range, "..=" => RangeInclusive,
         "||" => Or, "&&" => And, "==" => Equal, "!=" => NotEqual, "<" => Less, "<=" => LessEqual,
         ">" => Greater, ">=" => GreaterEqual
     }

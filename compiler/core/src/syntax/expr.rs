@@ -17,7 +17,7 @@ fn binding_power(operator: Operator) -> u8 {
         And => 3,
         Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual => 4,
         Add | Sub => 5,
-        Mul | Div => 6,
+        Mul | Div | Remainder => 6,
     }
 }
 

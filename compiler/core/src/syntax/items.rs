@@ -66,7 +66,9 @@ impl<'t> Builder<'t, '_> {
             Rule::call => GraphItem::Call {
                 label: parts.label()?,
                 subgraph: parts.name()?,
-                arguments: parts.all(assignment)?,
+                arguments: parts
+                    .each(Rule::argument, |parts, _| Ok((parts.name()?, parts.expr()?)))?,
+                condition: parts.each(Rule::when, |parts, _| parts.expr().map(Box::new))?.pop(),
             },
             Rule::uses => GraphItem::Uses(self.uses(parts)?),
             Rule::use_list => GraphItem::UseSection(parts.name()?),

@@ -20,7 +20,7 @@ use crate::syntax::ast::{
 pub struct PipelineDraft<'a> {
     pub pipeline: ir::Pipeline<'a>,
     settings: Vec<(Setting, Span)>,
-    inputs: Vec<VertexRecord>,
+    pub inputs: Vec<VertexRecord>,
 }
 
 impl<'a> PipelineDraft<'a> {

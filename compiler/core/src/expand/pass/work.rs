@@ -275,18 +275,33 @@ impl<'a> Expander<'a, '_> {
         let (commands, count) = match amount {
             Amount::Groups(groups) if is_mesh => return Ok(DrawCall::Groups(groups)),
             Amount::Vertices { count, instances } if !is_mesh => {
-                let inputs = draft.vertices.iter().enumerate().filter_map(|(index, (buffer, record))| {
-                    let input = pipeline.inputs.get(index).or(pipeline.inputs.is_empty().then_some(record))?;
-                    let drawn = if input.per_instance { instances } else { draft.indices.is_none().then_some(count)? };
-                    Some((*buffer, input.element.stride(), drawn, record.span))
-                });
-                let indices = draft.indices.map(|(buffer, at)| (buffer, self.stride(buffer), count, at));
+                let inputs =
+                    draft.vertices.iter().enumerate().filter_map(|(index, (buffer, record))| {
+                        let input = pipeline
+                            .inputs
+                            .get(index)
+                            .or(pipeline.inputs.is_empty().then_some(record))?;
+                        let drawn = if input.per_instance {
+                            instances
+                        } else {
+                            draft.indices.is_none().then_some(count)?
+                        };
+                        Some((*buffer, input.element.stride(), drawn, record.span))
+                    });
+                let indices =
+                    draft.indices.map(|(buffer, at)| (buffer, self.stride(buffer), count, at));
                 for (buffer, stride, drawn, at) in indices.into_iter().chain(inputs) {
                     let bytes = self.byte_size(buffer);
                     let held = self.tables.exprs.binary(BinaryOp::Div, bytes, stride);
-                    if self.tables.exprs.binary(BinaryOp::Less, held, self.tables.exprs.term(drawn)) == Term::ONE {
-                        let message = format!("this draws more than {} holds", self.tables.describe(buffer.slice));
-                        return Err(out_of_range(message, span, "draw `count(BUFFER)` at most").label(at, "this buffer"));
+                    if self.tables.exprs.binary(BinaryOp::Less, held, self.tables.exprs.term(drawn))
+                        == Term::ONE
+                    {
+                        let message = format!(
+                            "this draws more than {} holds",
+                            self.tables.describe(buffer.slice)
+                        );
+                        return Err(out_of_range(message, span, "draw `count(BUFFER)` at most")
+                            .label(at, "this buffer"));
                     }
                 }
                 return Ok(DrawCall::Direct { count, instances });
