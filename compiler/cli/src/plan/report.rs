@@ -205,6 +205,15 @@ impl<'a> Reporter<'a, '_> {
         &self.graph[self.variant.steps[step as usize].pass].name
     }
 
+    /// A resource holds its memory from the start of its first user's batch.
+    fn first_user(&self, id: ResourceId, from: u32) -> &'a str {
+        let firsts = self.variant.steps[from as usize]
+            .barriers
+            .iter()
+            .filter(|barrier| barrier.slice.resource == id);
+        self.pass_name(firsts.filter_map(|barrier| barrier.reason.before).min().unwrap_or(from))
+    }
+
     fn dependencies(&self) -> Vec<Dependency> {
         let mut met: Vec<_> = self.dependencies.iter().collect();
         met.sort_unstable_by_key(|&(_, index)| index);
@@ -296,7 +305,7 @@ impl<'a> Reporter<'a, '_> {
                     offset: place.offset,
                     size: place.size,
                     shape: self.shape(id),
-                    first_pass: self.pass_name(lifetime.first),
+                    first_pass: self.first_user(id, lifetime.first),
                     last_pass: self.pass_name(lifetime.last),
                 });
             } else if let Some(kind) = resource_kind(resource) {

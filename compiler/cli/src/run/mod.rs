@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use clap::Args;
 use rgraph_host::{Gpu, GpuSettings};
-use rgraph_plan::{Feature, Graph, Ownership, Requirements, ResourceKind, State, VariantId};
+use rgraph_plan::{Feature, Field, Graph, Ownership, Requirements, ResourceKind, State, VariantId};
 use rgraph_runtime as rt;
 
 use crate::failure::{Failure, Outcome};
@@ -89,6 +89,7 @@ impl Run {
             )));
         }
         let required = requirements(&graph, sizes.variant)?;
+        note_unfilled_pushes(&graph, sizes.variant);
 
         if self.validate {
             // SAFETY: the compiler's threads have ended, and none has been started since.
@@ -108,6 +109,39 @@ impl Run {
             .zip(results?)
             .try_for_each(|((output, contents), bytes)| output.save(contents, bytes))
     }
+}
+
+/// An engine fills what `push { … }` leaves out. Here nothing does, which is easy to overlook.
+fn note_unfilled_pushes(graph: &Graph, variant: VariantId) {
+    /// Passes to name at most.
+    const SHOWN: usize = 8;
+    let passes = graph[variant]
+        .steps
+        .iter()
+        .map(|step| &graph[step.pass])
+        .filter(|pass| !pass.is_host_recorded());
+    let notes = passes
+        .flat_map(|pass| pass.pipelines().iter().map(move |pipeline| (pass, pipeline)))
+        .filter_map(|(pass, pipeline)| {
+            let is_filled = |field: &&Field| {
+                pipeline.push.iter().any(|value| {
+                    (field.offset..field.offset + field.ty.size()).contains(&value.offset)
+                })
+            };
+            let fields = pipeline.push_record.as_ref()?.fields.iter();
+            let names: Vec<_> = fields
+                .filter(|field| !is_filled(field) && !field.name.is_empty())
+                .map(|field| format!("`{}`", field.name))
+                .collect();
+            (!names.is_empty()).then(|| {
+                format!(
+                    "note: `{}` pushes no value for {}, so it gets zeros",
+                    pass.name,
+                    names.join(", ")
+                )
+            })
+        });
+    notes.take(SHOWN).for_each(crate::terminal::note);
 }
 
 /// What the device needs for the variant, and for the imports that are made for it.
