@@ -15,7 +15,7 @@ use rgraph_renderer::{Cone, Error, Light, Object, Renderer, Sky, Snapshot, Sun, 
 use self::machine::{Machine, SUN_CENTER};
 use self::seascape::Seascape;
 use self::shapes::polar;
-use super::Scene;
+use super::{Scene, aspect, seconds};
 
 pub struct Orrery {
     terrace: Vec<Object>,
@@ -34,7 +34,8 @@ impl Orrery {
 }
 
 impl Scene for Orrery {
-    fn snapshot(&self, time: f32, aspect: f32) -> Snapshot {
+    fn frame(&mut self, renderer: &mut Renderer, frame: u32) -> Result<Snapshot, Error> {
+        let (time, aspect) = (seconds(frame), aspect(renderer));
         let eye = polar(-0.035 + 0.06 * (time * 0.12).sin(), 11.6, 3.4 + 0.3 * (time * 0.2).sin());
         let view = look_at_mat4(eye, vec3(-0.35, 2.15, 0.0), Vec3::Y);
         let mut snapshot =
@@ -62,7 +63,7 @@ impl Scene for Orrery {
             fog_distance: 300.0,
         };
         snapshot.lights = lights();
-        snapshot
+        Ok(snapshot)
     }
 }
 
