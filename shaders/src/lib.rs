@@ -16,6 +16,7 @@ pub static FILES: &[(&str, &str)] = files![
     "std/temporal/counts.wgsl",
     "std/temporal/frame.wgsl",
     "std/temporal/history.wgsl",
+    "std/temporal/hold.wgsl",
     "std/temporal/marks.wgsl",
     "std/temporal/resolve.wgsl",
     "std/temporal/samples.wgsl",

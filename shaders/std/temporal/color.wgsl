@@ -3,6 +3,8 @@
 
 // The largest HDR value that is kept. It fits a 16-bit float.
 const MAX_RADIANCE: f32 = 60000.0;
+// Differences of colour below this are rounding: half a step of 8 bits.
+const COLOR_NOISE: f32 = 0.002;
 
 fn brightest(rgb: vec3f) -> f32 {
     return max(rgb.r, max(rgb.g, rgb.b));

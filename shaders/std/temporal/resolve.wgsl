@@ -7,6 +7,7 @@
 #include "surfaces.wgsl"
 #include "marks.wgsl"
 #include "history.wgsl"
+#include "hold.wgsl"
 
 struct ResolvePush {
     historyValid: u32,
@@ -38,14 +39,6 @@ const MOVING_DEVIATIONS: f32 = 1.25;
 // How far a moving pixel's square grows towards an internal pixel's. Its history is too short to
 // even out the frames in which no sample falls in it.
 const MOVING_WIDENING: f32 = 0.45;
-// The frames for which a thin thing is believed in, beyond its longest absence so far.
-const SPARE_PATIENCE: u32 = 2u;
-// The same before it has ever been absent.
-const FIRST_PATIENCE: u32 = 4u;
-// The output pixels that it may slide over its background meanwhile.
-const MAX_HOLD_DRIFT: f32 = 1.0;
-// Differences of colour below this are rounding: half a step of 8 bits.
-const COLOR_NOISE: f32 = 0.002;
 
 // Whether history shows a surface that the 3x3 could have shown in the previous frame.
 fn depthMatches(past: PastSurface, surfaces: Surfaces) -> bool {
@@ -65,21 +58,6 @@ fn clipHistory(past: vec4f, samples: Samples, moving: f32) -> vec4f {
     let clipped = min(max(past.rgb, least), greatest);
     let outside = distance(clipped, past.rgb) / (distance(samples.least, samples.greatest) + 4.0 * COLOR_NOISE);
     return vec4f(clipped, past.a / (1.0 + outside * outside * past.a));
-}
-
-// A thin thing is believed in for about as long as the samples have been known to miss it, so one
-// that they hit often goes soon after it is taken away.
-fn nextHold(past: Hold, surfaces: Surfaces) -> Hold {
-    // While it is missed, only the background's motion is known, so the two must agree.
-    let slide = max(surfaces.parallax, MAX_HOLD_DRIFT / (f32(MAX_HOLD) + 0.5));
-    let limit = u32(MAX_HOLD_DRIFT / slide * surfaces.trust);
-    if surfaces.thin {
-        return Hold(0u, min(max(max(past.patience, FIRST_PATIENCE), past.missed + SPARE_PATIENCE), limit));
-    }
-    if past.patience == 0u || past.missed == MAX_HOLD {
-        return Hold();
-    }
-    return Hold(past.missed + 1u, min(past.patience, limit));
 }
 
 // The most frames that history may weigh.
@@ -103,12 +81,17 @@ fn temporalResolveMain(@builtin(global_invocation_id) thread: vec3u) {
     }
     let position = vec2f(pixel - settings.outputRect.xy) + 0.5;
     let footprint = footprintAt(position);
-    let surfaces = gatherSurfaces(footprint.texel);
-    let previous = position - surfaces.motion;
+    var surfaces = gatherSurfaces(footprint.texel);
     let speed = length(surfaces.motion);
     let moving = speed / (speed + HALF_MOVING_SPEED);
     let side = mix(1.0 / footprint.magnification, vec2f(1.0), MOVING_WIDENING * moving);
     let samples = gatherSamples(footprint, side);
+    let anchored = isAnchored(position, surfaces, samples);
+    if anchored {
+        surfaces.parallax = 0.0;
+        surfaces.motion *= f32(surfaces.thin);
+    }
+    let previous = position - surfaces.motion;
 
     var history = vec4f(0.0);
     var hold = Hold();
@@ -125,7 +108,7 @@ fn temporalResolveMain(@builtin(global_invocation_id) thread: vec3u) {
             hold = past.hold;
         }
     }
-    hold = nextHold(hold, surfaces);
+    hold = nextHold(hold, surfaces, anchored);
     // If the samples missed a thin thing, their range says nothing about its colour.
     if hold.missed == 0u || hold.missed > hold.patience {
         history = clipHistory(history, samples, moving);

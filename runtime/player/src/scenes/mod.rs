@@ -38,6 +38,8 @@ pub enum BuiltIn {
     Pan,
     /// Thin wires slide over a wall, and are taken away at frame 32
     Slide,
+    /// The camera circles thin wires, so that the sky rushes past behind them
+    Rigging,
     /// Lit cubes on a chequered floor, and a still camera
     Yard,
     /// A fast orbit of the yard
@@ -77,6 +79,7 @@ impl BuiltIn {
             Self::Wires => cards::wires,
             Self::Pan => cards::pan,
             Self::Slide => cards::slide,
+            Self::Rigging => cards::rigging,
             Self::Yard => yard::still,
             Self::Orbit => yard::orbit,
             Self::Cube => cards::cube,

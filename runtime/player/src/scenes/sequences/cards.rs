@@ -20,6 +20,7 @@ const FRONT_DEPTH: f32 = 5.0;
 const WIRE_WIDTHS: [f32; 3] = [0.375, 0.5, 0.75];
 /// In pixels a frame.
 const PAN_SPEED: f32 = 0.23;
+const SKY_SPEED: f32 = 1.8;
 const SLIDE_SPEEDS: [f32; 3] = [0.07, 0.31, 1.13];
 
 /// The world units in one step, at this distance from the camera.
@@ -101,6 +102,16 @@ pub fn wires(take: &mut Take) -> Snapshot {
 pub fn pan(take: &mut Take) -> Snapshot {
     let pixels = PAN_SPEED * (take.back_and_forth(240) - 24.0);
     wires_at(take, pixels * pixel(take) * step_at(1.0))
+}
+
+pub fn rigging(take: &mut Take) -> Snapshot {
+    let mut snapshot = wires_at(take, 0.0);
+    let pivot = Mat4::from_translation(Vec3::NEG_Z * (FRONT_DEPTH + 0.2));
+    let angle = SKY_SPEED * (take.back_and_forth(56) - 28.0) * pixel(take) * step_at(1.0);
+    snapshot.view_projection *= pivot * Mat4::from_rotation_y(angle) * pivot.inverse();
+    snapshot.sky = Sky::default();
+    snapshot.objects.iter_mut().for_each(|wire| wire.material.color = Vec3::splat(0.02));
+    snapshot
 }
 
 pub fn slide(take: &mut Take) -> Snapshot {
