@@ -24,7 +24,7 @@ fn for_each_case(seeds: &[u64], mut test: impl FnMut(&Rig, &Case, &Plans)) {
 #[test]
 fn every_schedule_gives_the_bytes_of_a_serial_run() {
     let mut shared_memory = false;
-    for_each_case(&[0, 1, 2, 3, 4, 5, 14], |rig, case, plans| {
+    for_each_case(&[0, 1, 2, 3, 4, 5, 14, 42], |rig, case, plans| {
         for program in &plans.programs {
             let (outcome, schedule) = (rig.run(case, program, None), program.graph().schedule);
             assert_eq!(outcome.difference(&plans.reference), None, "{schedule:?}\n{}", case.text);

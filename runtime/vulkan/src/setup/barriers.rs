@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use ash::vk;
-use rgraph_plan::{Access, Barrier, Capabilities, Layout, Placed, Scope, Slice, Source, Stages};
+use rgraph_plan::{Access, Barrier, Capabilities, Placed, Scope, Slice, Source, Stages};
 
 use super::resources::Resources;
 use crate::raw;
@@ -32,7 +32,8 @@ pub(crate) struct Barriers {
 }
 
 impl Barriers {
-    /// Adds the next batch. `skippable` says whether a step has a `when`.
+    /// Adds the next batch. `may_follow_a_write` says whether the reads that a barrier waits for
+    /// may be left out, with no transition since the write before them.
     pub fn add(
         &mut self,
         device: &Capabilities,
@@ -40,7 +41,7 @@ impl Barriers {
         barriers: &[Barrier],
         ordering: Option<[Scope; 2]>,
         placed: &Placed,
-        skippable: impl Fn(u32) -> bool,
+        may_follow_a_write: impl Fn(&Barrier) -> bool,
     ) {
         let (first_memory, first_image) = (self.memory.len(), self.images.len());
         let mut global: Vec<[Scope; 2]> = ordering.into_iter().collect();
@@ -57,13 +58,14 @@ impl Barriers {
             }
             let transition = entry.image().is_some() && old_layout != new_layout;
             // If a reader is skipped, older validation layers lose the chain through it from the
-            // last write to this transition. Only in this layout is no other transition between.
-            if transition
-                && old_layout == Layout::General
-                && !before.is_write()
-                && barrier.reason.after.is_some_and(&skippable)
-            {
+            // last write to this transition.
+            if transition && !before.is_write() && may_follow_a_write(barrier) {
                 before |= Scope::new(Stages::ALL_COMMANDS, Access::MEMORY_WRITE);
+            }
+            // An execution dependency is all that a write after reads needs, but NVIDIA's driver
+            // 580 can drop a barrier that names no source access. Naming the reads costs nothing.
+            if before.access.is_empty() && !before.stages.is_empty() {
+                before.access = Access::MEMORY_READ;
             }
             if transition {
                 let (image, range) = resources.subresources(slice);

@@ -20,8 +20,8 @@ use std::ops::Range;
 
 use ash::vk;
 use rgraph_plan::{
-    Config, ExprId, Extent, Format, Graph, Number, Ownership, ParamId, Pass, PassId, Placed,
-    Requirements, ResourceId, VariantId, Work,
+    Barrier, Config, ExprId, Extent, Format, Graph, Layout, Number, Ownership, ParamId, Pass,
+    PassId, Placed, Requirements, ResourceId, VariantId, Work,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -199,8 +199,21 @@ impl Setup {
     fn add_passes(&mut self, program: &Program, placed: &Placed) -> Result<(), Error> {
         let (graph, device) = (program.graph(), program.device().capabilities());
         let variant = &graph[self.variant];
-        let skippable = |step: u32| {
-            variant.steps.get(step as usize).is_some_and(|it| graph[it.pass].condition.is_some())
+        // Only in the general layout can reads follow a write with no transition.
+        let skippable = variant
+            .steps
+            .iter()
+            .map(|step| &graph[step.pass])
+            .filter(|pass| pass.condition.is_some());
+        let reads = skippable
+            .flat_map(|pass| &pass.uses)
+            .filter(|used| used.view.layout == Layout::General && !used.effect.writes());
+        let maybe_unread: std::collections::HashSet<_> =
+            reads.map(|used| used.view.slice.resource).collect();
+        let may_follow_a_write = |barrier: &Barrier| {
+            let id = barrier.slice.resource;
+            let rests_so = graph[id].entry().is_some_and(|entry| entry.layout == Layout::General);
+            maybe_unread.contains(&id) || rests_so && barrier.reason.after.is_none()
         };
         for steps in variant.steps.chunk_by(|_, next| next.part > 0) {
             let (position, first_step, pass) =
@@ -212,7 +225,7 @@ impl Setup {
                     &step.barriers,
                     step.ordering,
                     placed,
-                    skippable,
+                    may_follow_a_write,
                 );
             }
             self.passes.push(Slot {
@@ -243,7 +256,14 @@ impl Setup {
             // What can change is judged in each frame, with that frame's values.
             if varies { self.varying.push(position) } else { lowered? }
         }
-        self.barriers.add(device, &self.resources, &variant.epilogue, None, placed, skippable);
+        self.barriers.add(
+            device,
+            &self.resources,
+            &variant.epilogue,
+            None,
+            placed,
+            may_follow_a_write,
+        );
         Ok(())
     }
 
