@@ -129,7 +129,7 @@ fuzz() {
         bundle)
             cargo build --locked -p rgraph-cli
             find graphs tests/tests/language -name '*.rgraph' | while read -r file; do
-                "$TARGET/debug/rgc" build "$file" -I "$(dirname "$file")/.." -o "$corpus/$(basename "$file")plan" &>/dev/null || true
+                "$TARGET/debug/rgc" build "$file" -I tests/tests/language/shaders -o "$corpus/$(basename "$file")plan" &>/dev/null || true
             done
             ;;
         *) fail "the fuzz targets are source, spirv and bundle" ;;
@@ -146,11 +146,19 @@ bench() {
     cargo run --release --locked -p rgraph-tests --features peers --bin bench -- "$@"
 }
 
+evidence() {
+    need_vulkan '*.json'
+    install_missing
+    RGRAPH_REVISION=$(git describe --always --dirty 2>/dev/null || echo unknown) \
+        cargo run --release --locked -p rgraph-quality --bin evidence -- "$@"
+}
+
 case "${1:-}" in
     demo) demo ;;
     test) run_tests "${@:2}" ;;
     fuzz) fuzz "${2:-}" "${3:-600}" ;;
     bench) bench "${@:2}" ;;
+    evidence) evidence "${@:2}" ;;
     *)
         cat >&2 <<'USAGE'
 usage: ./x COMMAND
@@ -160,6 +168,8 @@ usage: ./x COMMAND
   fuzz source|spirv|bundle [SECONDS]
                  libFuzzer on the graph compiler, the SPIR-V reader or the bundle reader
   bench [NAME…]  measure against the peers and the targets; --help lists the names
+  evidence [SCENE…]
+                 captures, quality, time and memory of Off, TAA and Upscale; see --help
 USAGE
         exit 2
         ;;

@@ -1,0 +1,10 @@
+//! Each built-in sequence, for Off, TAA and Upscale on each visibility path, under validation.
+//!
+//! With `--nocapture`, every figure is printed beside its bound.
+
+mod accuracy;
+mod faults;
+mod framing;
+mod resets;
+mod studio;
+mod trails;
