@@ -40,8 +40,34 @@ pub struct Compiled {
     pub constants: Vec<String>,
     /// The members of every push block of the file, used by this entry point or not.
     pub push_members: Vec<String>,
+    /// What its code does, for checks that no plan needs again.
+    pub conduct: Conduct,
     /// Where its parts stand in the source.
     pub places: Places,
+}
+
+/// What an entry point's code does, beyond what its reflection holds.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Conduct {
+    /// One for each of the entry point's bindings.
+    pub bindings: Vec<Handling>,
+    /// Whether it is a vertex shader that gives the size of points.
+    pub gives_point_size: bool,
+    /// Whether it is a vertex shader that chooses the layer to draw to.
+    pub gives_layer: bool,
+}
+
+/// What an entry point's code does with one binding.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Handling {
+    /// It takes part in sampling with a depth comparison.
+    pub compares: bool,
+    /// It takes part in sampling without one.
+    pub samples: bool,
+    /// It takes part in sampling that gives whole numbers.
+    pub samples_integers: bool,
+    /// Every store to it comes after a load from it, as in `sum[i] += x`.
+    pub updates: bool,
 }
 
 /// A resource variable of a shader file.

@@ -69,6 +69,8 @@ pub struct EntryPoint {
     pub stage: ShaderStage,
     /// For compute, task and mesh stages, the workgroup size.
     pub workgroup_size: Option<[u32; 3]>,
+    /// The bytes of its workgroup memory, without padding.
+    pub workgroup_bytes: u32,
     /// The push block, if it uses one. Its size is where its last member ends.
     pub push: Option<Arc<Record>>,
     /// The variables that it uses, directly or through calls, by set and binding.

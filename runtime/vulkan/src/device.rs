@@ -127,6 +127,7 @@ impl Properties {
             Limit::SamplerAnisotropy => limits.max_sampler_anisotropy as u32,
             Limit::SamplerLodBias => limits.max_sampler_lod_bias as u32,
             Limit::WorkgroupInvocations => limits.max_compute_work_group_invocations,
+            Limit::WorkgroupBytes => limits.max_compute_shared_memory_size,
             Limit::WorkgroupWidth => limits.max_compute_work_group_size[0],
             Limit::WorkgroupHeight => limits.max_compute_work_group_size[1],
             Limit::WorkgroupDepth => limits.max_compute_work_group_size[2],

@@ -323,7 +323,7 @@ pub fn scalar(float: bool, signed: bool, bits: u32) -> Option<Scalar> {
     family.iter().copied().find(|scalar| scalar.size() * 8 == bits)
 }
 
-fn ends_block(op: Op) -> bool {
+pub fn ends_block(op: Op) -> bool {
     use Op::*;
     // `Nop` stands for a terminator that is newer than the grammar.
     matches!(op, Branch | BranchConditional | Switch | Return | ReturnValue | Unreachable | Nop)

@@ -8,19 +8,23 @@ mod excerpt;
 mod instruction;
 mod layout;
 mod portable;
+mod updates;
 mod usage;
 mod varyings;
+mod workgroup;
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
 use rgraph_plan::{EntryPoint, Module, ShaderStage};
-use rspirv::spirv::StorageClass;
+use rspirv::spirv::{BuiltIn, StorageClass};
 
 use crate::constant::{Settable, Values};
-use crate::{Compiled, FileName, Places, ShaderError};
+use crate::{Compiled, Conduct, FileName, Handling, Places, ShaderError};
 pub use binary::{BOUND_WORD, Binary, HEADER_WORDS, pointer_class, scalar, type_parts};
 pub use instruction::{Id, Instruction, emit, string_words};
+
+use usage::Effects;
 
 /// Levels of structs and arrays.
 const MAX_TYPE_DEPTH: usize = 64;
@@ -96,18 +100,20 @@ impl Program {
         }
         let sizes = constants::Sizes::of(&binary);
         constants::bake_local_sizes(&mut binary, &sizes)?;
+        let (entry, conduct) = reflect(&binary, &sizes, &binary.entries[index])?;
         let module = Module {
             file: file.short(),
             spirv: portable::bytes(&binary),
             capabilities: sorted(binary.capabilities.clone()),
             extensions: sorted(binary.extensions.clone()),
-            entry: reflect(&binary, &sizes, &binary.entries[index])?,
+            entry,
         };
         Ok(Compiled {
             module: Arc::new(module),
             declared: bindings::declared(&binary),
             constants: Settable::names(&self.constants),
             push_members: layout::push_members(&binary),
+            conduct,
             places: Places::default(),
         })
     }
@@ -119,16 +125,32 @@ fn sorted<T: Ord>(mut list: Vec<T>) -> Vec<T> {
     list
 }
 
-fn reflect(binary: &Binary, sizes: &constants::Sizes, entry: &binary::Entry) -> Result<EntryPoint> {
-    let effects = usage::effects(binary, entry)?;
+fn reflect(
+    binary: &Binary,
+    sizes: &constants::Sizes,
+    entry: &binary::Entry,
+) -> Result<(EntryPoint, Conduct)> {
+    let usage = usage::of(binary, entry)?;
+    let effects = &usage.effects;
     let mut layouts = layout::Layouts::new(binary, sizes);
+    let used = || bindings::resources(binary).filter(|variable| effects.contains_key(&variable.id));
+    let updated = updates::updated(binary, &usage, used().map(|variable| variable.id));
     let mut bindings = Vec::new();
-    for variable in bindings::resources(binary) {
-        if let Some(&effects) = effects.get(&variable.id) {
-            bindings.push(bindings::binding(binary, sizes, &mut layouts, variable, effects)?);
-        }
+    for variable in used() {
+        let effects = effects[&variable.id];
+        let handling = Handling {
+            compares: effects.contains(Effects::COMPARE),
+            samples: effects.contains(Effects::SAMPLE),
+            samples_integers: effects.contains(Effects::INTEGERS),
+            updates: updated.contains(&variable.id),
+        };
+        bindings
+            .push((bindings::binding(binary, sizes, &mut layouts, variable, effects)?, handling));
     }
-    bindings.sort_by_key(|binding| (binding.set, binding.binding));
+    bindings.sort_by_key(|(binding, _)| (binding.set, binding.binding));
+    let (bindings, handlings) = bindings.into_iter().unzip();
+    let [gives_point_size, gives_layer] =
+        [BuiltIn::PointSize, BuiltIn::Layer].map(|it| varyings::gives(binary, entry, &usage, it));
     let mut pushes = binary.variables().filter(|variable| {
         variable.class == Some(StorageClass::PushConstant) && effects.contains_key(&variable.id)
     });
@@ -136,13 +158,15 @@ fn reflect(binary: &Binary, sizes: &constants::Sizes, entry: &binary::Entry) -> 
     if pushes.next().is_some() {
         return Err(Fault::Unsupported(format!("`{}` uses two push blocks", entry.name)));
     }
-    Ok(EntryPoint {
+    let entry = EntryPoint {
         name: entry.name.clone(),
         stage: entry.stage,
         workgroup_size: constants::workgroup_size(binary, sizes, entry)?,
+        workgroup_bytes: workgroup::bytes(binary, sizes, &usage),
         push,
         bindings,
         inputs: varyings::varyings(binary, sizes, entry, StorageClass::Input)?,
         outputs: varyings::varyings(binary, sizes, entry, StorageClass::Output)?,
-    })
+    };
+    Ok((entry, Conduct { bindings: handlings, gives_point_size, gives_layer }))
 }

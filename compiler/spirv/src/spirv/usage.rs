@@ -20,6 +20,10 @@ bitflags! {
         const WRITE = 4;
         const ATOMIC = 8;
         const COMPARE = 16;
+/// It takes part in sampling with no depth comparison.
+const SAMPLE = 32;
+/// It takes part in sampling that gives whole numbers.
+const INTEGERS = 64;
     }
 }
 
@@ -37,8 +41,21 @@ enum Link {
     Holder,
 }
 
-/// The effects of `entry` on each id that it uses, resource variables among them.
-pub fn effects(binary: &Binary, entry: &Entry) -> Result<FxHashMap<Id, Effects>> {
+/// What an entry point uses.
+pub struct Usage {
+    /// Its effects on each id that it uses, resource variables among them.
+    pub effects: FxHashMap<Id, Effects>,
+    /// Its own function, and those that it calls.
+    pub functions: FxHashSet<Id>,
+}
+
+impl Usage {
+    pub fn instructions<'a>(&self, binary: &'a Binary) -> impl Iterator<Item = Instruction<'a>> {
+        self.functions.iter().flat_map(|id| binary.instructions(binary.functions[id].clone()))
+    }
+}
+
+pub fn of(binary: &Binary, entry: &Entry) -> Result<Usage> {
     let mut flow = Flow { binary, links: links(binary), edges: Vec::new(), pending: Vec::new() };
     for variable in binary.globals().filter(|instruction| instruction.op == Op::Variable) {
         flow.derive(variable.word(1), variable.word(3));
@@ -57,7 +74,7 @@ pub fn effects(binary: &Binary, entry: &Entry) -> Result<FxHashMap<Id, Effects>>
             }
         }
     }
-    Ok(flow.settle())
+    Ok(Usage { effects: flow.settle(), functions: reached })
 }
 
 fn links(binary: &Binary) -> FxHashMap<Id, Link> {
@@ -179,7 +196,18 @@ impl Flow<'_> {
             }
             Op::Bitcast if self.link(second).is_some() => self.derive(second, third),
             Op::ExtInst | Op::ExtInstWithForwardRefsKHR => self.extended(instruction),
-            _ => self.affect_operands(instruction, effects_of(instruction)),
+            _ => {
+                let mut effects = effects_of(instruction);
+                if effects.contains(Effects::SAMPLE) {
+                    let texel = self.binary.definition(first).map_or(0, |vector| vector.word(1));
+                    effects.set(
+                        Effects::INTEGERS,
+                        self.binary.op(first) == Op::TypeVector
+                            && self.binary.op(texel) == Op::TypeInt,
+                    );
+                }
+                self.affect_operands(instruction, effects);
+            }
         }
     }
 
@@ -226,6 +254,9 @@ fn effects_of(instruction: Instruction) -> Effects {
         _ if starts(&["Atomic"]) => Effects::ATOMIC | Effects::READ | Effects::WRITE,
         _ if starts(&["ImageQuery"]) => Effects::USED,
         _ if starts(&["Image"]) && name.contains("Dref") => Effects::READ | Effects::COMPARE,
+        _ if starts(&["ImageSample", "ImageGather", "ImageSparseSample", "ImageSparseGather"]) => {
+            Effects::READ | Effects::SAMPLE
+        }
         _ if starts(&["Image", "CooperativeMatrixLoad", "CooperativeVectorLoad"]) => Effects::READ,
         _ if starts(&["CooperativeVectorMatrixMul"]) => Effects::READ,
         _ if starts(&["CooperativeMatrixStore", "CooperativeVectorStore"]) => Effects::WRITE,

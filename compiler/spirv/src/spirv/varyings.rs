@@ -1,12 +1,13 @@
 //! A stage's inputs and outputs, one for each location.
 
 use rgraph_plan::{ShaderStage, Type, Varying};
-use rspirv::spirv::{Decoration, Op, StorageClass};
+use rspirv::spirv::{BuiltIn, Decoration, Op, StorageClass};
 
 use super::annotations::Target;
 use super::binary::{Binary, Entry, Variable};
 use super::constants::Sizes;
 use super::instruction::Id;
+use super::usage::Usage;
 use super::{Fault, MAX_TYPE_DEPTH, Result, TOO_DEEP, damaged, excerpt};
 
 /// Devices have 32 or so locations. Structs, arrays and built-ins count towards this too.
@@ -59,6 +60,29 @@ pub fn varyings(
     }
     varyings.sort_by_key(|varying| (varying.location, varying.component));
     Ok(varyings)
+}
+
+/// Whether a vertex shader gives this built-in. GLSL declares some in a block whether it sets
+/// them or not, so for a member the code has to name it.
+pub fn gives(binary: &Binary, entry: &Entry, usage: &Usage, built_in: BuiltIn) -> bool {
+    let is_it = |target: Target| {
+        binary.annotations.get(target, Decoration::BuiltIn) == Some(built_in as u32)
+    };
+    let output = |id| binary.variable(id).filter(|it| it.class == Some(StorageClass::Output));
+    entry.stage == ShaderStage::Vertex
+        && (entry.interface.iter().any(|&id| is_it(id.into()))
+            || usage.instructions(binary).any(|instruction| match instruction.op {
+                Op::AccessChain | Op::InBoundsAccessChain => output(instruction.word(2))
+                    .zip(binary.definition(instruction.word(3)))
+                    .is_some_and(|(block, index)| {
+                        is_it(Target::member(block.pointee, index.word(2)))
+                    }),
+                // A whole block of built-ins at once.
+                Op::Store | Op::CopyMemory => output(instruction.word(0)).is_some_and(|block| {
+                    binary.annotations.has(Target::member(block.pointee, 0), Decoration::BuiltIn)
+                }),
+                _ => false,
+            }))
 }
 
 /// Whether the variable is an array with an element for each vertex or primitive.

@@ -85,7 +85,8 @@ impl Program {
         guard::run(&self.source.name.clone(), move || {
             let name = &self.source.name;
             let program = spirv::Program::new(emit::emit(&self, index, &values)?);
-            let module = program.compile(name, 0, &Values::new()).map_err(|f| f.of(name))?.module;
+            let Compiled { module, conduct, .. } =
+                program.compile(name, 0, &Values::new()).map_err(|f| f.of(name))?;
             let declared = self.module.global_variables.iter().filter_map(|(_, variable)| {
                 let naga::ResourceBinding { group: set, binding } = variable.binding?;
                 Some(Declared { names: variable.name.iter().cloned().collect(), set, binding })
@@ -94,6 +95,7 @@ impl Program {
                 declared: declared.collect(),
                 constants: Settable::names(&self.constants),
                 push_members: self.push_members(),
+                conduct,
                 places: places::places(&self, index, &module.entry),
                 module,
             })

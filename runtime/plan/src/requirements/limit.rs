@@ -57,6 +57,7 @@ limits! {
     SamplerAnisotropy "maxSamplerAnisotropy" AtLeast,
     SamplerLodBias "maxSamplerLodBias" AtLeast,
     WorkgroupInvocations "maxComputeWorkGroupInvocations" AtLeast,
+    WorkgroupBytes "maxComputeSharedMemorySize" AtLeast,
     WorkgroupWidth "maxComputeWorkGroupSize[0]" AtLeast,
     WorkgroupHeight "maxComputeWorkGroupSize[1]" AtLeast,
     WorkgroupDepth "maxComputeWorkGroupSize[2]" AtLeast,

@@ -198,6 +198,7 @@ impl Requirements {
                 ShaderStage::Mesh => self.need_limit(Limit::MeshInvocations, threads),
                 _ => {
                     self.need_limit(Limit::WorkgroupInvocations, threads);
+                    self.need_limit(Limit::WorkgroupBytes, entry.workgroup_bytes);
                     self.need_limit(Limit::WorkgroupWidth, size[0]);
                     self.need_limit(Limit::WorkgroupHeight, size[1]);
                     self.need_limit(Limit::WorkgroupDepth, size[2]);
