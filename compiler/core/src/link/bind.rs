@@ -1,7 +1,7 @@
 //! Pairs the variables that shaders use with the accesses that a pass declares.
 
 use rgraph_plan::*;
-use rgraph_spirv::{Declared, Location, VariablePlaces};
+use rgraph_spirv::{Declared, Handling, Location, VariablePlaces};
 
 use super::unmatched::Missing;
 use super::{Link, Shader, abi_problem};
@@ -55,6 +55,7 @@ impl Bound {
 pub struct Variable<'v> {
     pub binding: &'v Binding,
     pub places: Option<&'v VariablePlaces>,
+    pub handling: Handling,
     pub shader: &'v Shader,
     pub pipeline: &'v ir::Pipeline<'v>,
 }
@@ -67,6 +68,7 @@ pub fn variables<'v>(
         (shader.entry().bindings.iter().enumerate()).map(move |(index, binding)| Variable {
             binding,
             places: shader.compiled.places.bindings.get(index),
+            handling: shader.compiled.conduct.bindings[index],
             shader,
             pipeline,
         })
@@ -226,7 +228,7 @@ is_written: variable.binding.writes,
             }
             self.take(outcome);
         }
-        self.check_comparisons(all, &bound);
+
         bound.sort_by_key(|bound| (bound.slot, bound.element));
         bound
     }
@@ -410,48 +412,4 @@ fn merge(
     }
     bound.extend(descriptors.into_iter().skip(earlier.len()));
     Ok(())
-}
-
-impl Link<'_> {
-    /// Refuses depth comparisons with no sampler that compares, and the reverse. Which sampler
-    /// goes with which image is the shader's business.
-    fn check_comparisons<'v>(
-        &mut self,
-        all: impl Iterator<Item = Variable<'v>> + Clone,
-        bound: &[Bound],
-    ) {
-        let compares = |variable: &Variable<'_>| {
-            let sampler = bound.iter().find(|bound| bound.slot == variable.slot())?.sampler?;
-            Some(self.tables.samplers[sampler.index()].compare.is_some())
-        };
-        let samplers =
-            all.clone().filter(|variable| variable.binding.kind == DescriptorKind::Sampler);
-        let is_compared = |variable: &Variable<'_>| {
-            variable.binding.kind == DescriptorKind::Image
-                && variable.binding.texels.is_some_and(|texels| texels.compared)
-        };
-        let (culprit, message, help) = match all.clone().find(is_compared) {
-            Some(image) if samplers.clone().all(|sampler| compares(&sampler) == Some(false)) => (
-                image,
-                "is sampled with a depth comparison, but no sampler of the pass compares",
-                "declare the sampler with `compare less_equal`",
-            ),
-            Some(_) => return,
-            None => match samplers.clone().find(|sampler| compares(sampler) == Some(true)) {
-                Some(sampler) => (
-                    sampler,
-                    "gets a sampler that compares, but the shader makes no depth comparison",
-                    "use a sampler without `compare`",
-                ),
-                None => return,
-            },
-        };
-        let problem = Problem::new(
-            Code::AccessMismatch,
-            format!("{} {message}", culprit.title()),
-            culprit.shader.span,
-            "in this shader",
-        );
-        self.problems.push(problem.in_shader(culprit.declaration(), "declared here").help(help));
-    }
 }

@@ -106,7 +106,9 @@ impl Link<'_> {
                 .fold(problem, |problem, binding| problem.label(binding, "the set names it here"))
         };
         self.check_kind(variable, access, &mismatch)?;
-        let Some(mut target) = access.target else { return Ok(None) };
+        let Some(mut target) = access.target else {
+            return self.check_sampler(variable, access, &mismatch).map(|()| None);
+        };
         let resource = target.slice.resource;
         if variable.binding.writes
             && (target.slice.side == Side::Previous
@@ -211,6 +213,20 @@ _ => problem,
                 "changed here",
                 "declare `modify`, and `fill` or `clear` it in an earlier pass",
             ),
+            () if variable.handling.updates
+                && access.effect == Effect::Overwrite
+                && !is_array
+                && access.tracked.is_none() =>
+            {
+                (
+                    "is loaded before every store to it, which reads what `write` leaves undefined"
+                        .to_owned(),
+                    "earlier contents are dead".to_owned(),
+                    write,
+                    "changed here",
+                    "declare `modify`, and `fill` or `clear` it in an earlier pass; or `write … partial`, if what is loaded doesn't matter",
+                )
+            }
             () if gives_array && !is_array => (
                 "is no array".to_owned(),
                 "this fills an array".to_owned(),
@@ -229,6 +245,50 @@ _ => problem,
         };
         Err(mismatch(Code::AccessMismatch, format!("{} {message}", variable.title()), remark)
             .in_shader(place, shown)
+            .help(help))
+    }
+
+    /// Holds a sampler against the sampling that it takes part in. Which element of an array does
+    /// what is the shader's business.
+    fn check_sampler(
+        &self,
+        variable: Variable<'_>,
+        access: &ir::Access<'_>,
+        mismatch: &dyn Fn(Code, String, String) -> Problem,
+    ) -> Outcome<()> {
+        let Some(id) = access.sampler.filter(|_| variable.binding.count == Count::One) else {
+            return Ok(());
+        };
+        let (sampler, used) = (&self.tables.samplers[id.index()], variable.handling);
+        let (code, usage, fault, help) = match (sampler.compare, used.compares, used.samples) {
+            (None, true, false) => (
+                Code::AccessMismatch,
+                "makes depth comparisons",
+                "does not compare",
+                "bind a sampler that is declared with `compare less_equal`",
+            ),
+            (Some(_), false, true) => (
+                Code::AccessMismatch,
+                "makes no depth comparison",
+                "compares",
+                "bind a sampler without `compare`",
+            ),
+            _ if used.samples_integers
+                && [sampler.filter, sampler.mip_filter].contains(&Filter::Linear) =>
+            {
+                (
+                    Code::FormatUse,
+                    "samples whole numbers",
+                    "filters them",
+                    "bind a `nearest` sampler",
+                )
+            }
+            _ => return Ok(()),
+        };
+        let message =
+            format!("{} {usage}, but the sampler `{}` {fault}", variable.title(), sampler.name);
+        Err(mismatch(code, message, format!("this {fault}"))
+            .in_shader(variable.declaration(), "declared here")
             .help(help))
     }
 
