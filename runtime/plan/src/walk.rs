@@ -17,7 +17,8 @@ pub(crate) struct Operand {
 }
 
 impl Raster {
-    pub(crate) fn attachments(&self) -> impl Iterator<Item = &Attachment> {
+    /// Its colour, depth and stencil attachments.
+    pub fn attachments(&self) -> impl Iterator<Item = &Attachment> {
         self.colors.iter().chain(&self.depth).chain(&self.stencil)
     }
 }

@@ -7,7 +7,7 @@ use rgraph_spirv::Location;
 use super::record::next_leaf;
 use super::variable::{format_of, numeric_word};
 use super::{Link, Shader, abi_problem};
-use crate::diagnostic::{Code, Outcome};
+use crate::diagnostic::{Code, Outcome, Problem};
 use crate::ir::abi::type_text;
 use crate::ir::{self, Graphics};
 use crate::syntax::ast::Keyword;
@@ -108,6 +108,16 @@ impl Link<'_> {
                 }
             }
         }
+        if let Some(vertex) = last_vertex_shader(shaders)
+            && state.topology == Topology::PointList
+            && !vertex.compiled.conduct.gives_point_size
+        {
+            let message = "this pipeline draws points, but its vertex shader gives them no size";
+            self.problems.push(abi_problem(Code::StageInterface, message.to_owned(), pipeline, vertex)
+.in_shader(vertex.compiled.places.entry.as_ref(), "this entry point")
+.help("set `gl_PointSize`, or in HLSL and Slang an output with `[[vk::builtin(\"PointSize\")]]`")
+.about("point size"));
+        }
         for [writer, reader] in shaders.array_windows() {
             self.take(check_stages(pipeline, writer, reader));
         }
@@ -115,6 +125,37 @@ impl Link<'_> {
         self.take(check_attachments(pipeline, graphics, fragment, &shaders[0]));
         state
     }
+}
+
+/// The vertex shader, if its outputs go straight to the rasterizer.
+fn last_vertex_shader(shaders: &[Shader]) -> Option<&Shader> {
+    let last = shaders.iter().rfind(|shader| shader.entry().stage != ShaderStage::Fragment)?;
+    (last.entry().stage == ShaderStage::Vertex).then_some(last)
+}
+
+/// Draws that choose no layer go to the first, and leave the others as `discard` has them.
+pub fn check_layers(pass: &ir::Pass<'_>, stages: &[Option<Vec<Shader>>]) -> Outcome<()> {
+    let Work::Raster(raster) = &pass.plan.work else { return Ok(()) };
+    let stays_in_first = |shaders: &Vec<Shader>| {
+        last_vertex_shader(shaders).is_some_and(|it| !it.compiled.conduct.gives_layer)
+    };
+    if raster.layers == 1 || raster.host || !stages.iter().flatten().all(stays_in_first) {
+        return Ok(());
+    }
+    let is_discarded = |used: &Use| {
+        raster.attachments().any(|it| it.view == used.view && it.load == LoadOp::DontCare)
+    };
+    let Some(index) = pass.plan.uses.iter().position(is_discarded) else { return Ok(()) };
+    let message =
+        format!("the pass discards {} layers, but draws only to the first", raster.layers);
+    Err(Problem::new(
+        Code::StageInterface,
+        message,
+        pass.use_spans[index],
+        "the others stay undefined",
+    )
+    .label(pass.span, "none of its shaders chooses a layer")
+    .help("attach one, as in `.layer(0)`, or write `clear(…)` in place of `discard`"))
 }
 
 /// The vertex input and attribute that feed a vertex shader's input.

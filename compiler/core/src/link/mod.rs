@@ -145,6 +145,7 @@ impl<'c> Linker<'c> {
             let shaders: Vec<_> = stages.iter().flatten().flatten().collect();
             link.check_both_ways(pass, &shaders, &usage, missing);
             link.check_settings(&pipelines, &stages);
+            link.take(interface::check_layers(pass, &stages));
             if let (Some(threads), Work::Compute(compute)) = (pass.threads, &mut pass.plan.work) {
                 let size = shaders[0].entry().workgroup_size.unwrap_or([1; 3]);
                 compute.dispatch = Dispatch::Groups([0, 1, 2].map(|axis| {
