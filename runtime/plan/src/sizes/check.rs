@@ -1,7 +1,9 @@
 //! Holds a pass against the sizes that only instantiation knows.
 
 use super::{Size, SizeError, Values, blocks};
-use crate::{Dispatch, DrawCall, Effect, Graph, Interval, Pass, Region, Slice, Transfer, Work};
+use crate::{
+    Dispatch, DrawCall, Effect, Graph, Interval, Pass, PassPipeline, Region, Slice, Transfer, Work,
+};
 
 /// The size of `VkDispatchIndirectCommand`.
 const DISPATCH_COMMAND_BYTES: u64 = 12;
@@ -30,6 +32,7 @@ pub(super) fn pass(
     for slice in used.chain(pass.operands().iter().map(|operand| operand.slice)) {
         checker.in_range(slice)?;
     }
+    pass.pipelines().iter().try_for_each(|pipeline| checker.blocks_fit(pipeline))?;
     match &pass.work {
         Work::Compute(compute) => match compute.dispatch {
             Dispatch::Indirect(slice) => checker.holds(slice, DISPATCH_COMMAND_BYTES),
@@ -95,6 +98,23 @@ impl Checker<'_> {
         }
         let (pass, buffer) = (self.pass.name.clone(), self.name(buffer));
         Err(SizeError::BufferTooSmall { pass, buffer, needed, size })
+    }
+
+    /// A buffer that is sized at run time must hold what its shaders take it for.
+    fn blocks_fit(&self, bound: &PassPipeline) -> Result<(), SizeError> {
+        let modules = &self.graph[bound.pipeline].modules;
+        for descriptor in &bound.descriptors {
+            let Some(view) =
+                descriptor.view.filter(|it| it.slice.region == Region::Bytes(Interval::ALL))
+            else {
+                continue;
+            };
+            let needed = (modules.iter().flat_map(|&id| &self.graph[id].entry.bindings))
+                .filter(|it| (it.set, it.binding) == (descriptor.set, descriptor.binding))
+                .filter_map(|it| Some(it.contents.as_ref()?.size()));
+            self.holds(view.slice, needed.max().unwrap_or(0).into())?;
+        }
+        Ok(())
     }
 
     /// The extent of an image slice's first level, in blocks, and its number of levels.
