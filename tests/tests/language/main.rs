@@ -7,6 +7,7 @@
 //! `UPDATE_SNAPSHOTS=1` rewrites `snapshots/`.
 
 mod cases;
+mod conduct;
 mod docs;
 mod examples;
 mod faults;

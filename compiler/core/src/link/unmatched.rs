@@ -87,7 +87,10 @@ if meant.is_written && !access.effect.writes() { self.undeclared_writes.push(Non
                 }
                 None => {
                     let known = declared().flat_map(|declared| &declared.names).map(String::as_str).filter(|known| *known != name);
-                    let help = did_you_mean(name, known, "name the variable with `as NAME` or `at SET.BINDING`, or say `unbound` if the shader reaches it another way");
+                    let help = match shaders.iter().any(|shader| is_left_out(name, shader)) {
+                        true => format!("the file mentions `{name}`: if an `#if` leaves it out, give the pass the `define` that it tests"),
+                        false => did_you_mean(name, known, "name the variable with `as NAME` or `at SET.BINDING`, or say `unbound` if the shader reaches it another way"),
+                    };
                     problem.in_shader(shaders[0].compiled.places.entry.as_ref(), "this entry point").help(help)
                 }
             });
@@ -119,4 +122,13 @@ fn race_between_draws(access: &ir::Access<'_>, reader: Span) -> Problem {
     Problem::new(Code::Feedback, message, access.span, "earlier contents are dead")
         .label(reader, "this only reads it, and no barrier stands between draws")
         .help("move the reading pipeline into a later pass")
+}
+
+/// Whether the name stands below an `#if` in the entry point's file.
+fn is_left_out(name: &str, shader: &Shader) -> bool {
+    let below = shader.compiled.places.entry.as_ref().and_then(|it| it.file.text.split_once("#if"));
+    below.is_some_and(|(_, text)| {
+        text.split(|c: char| !c.is_alphanumeric() && c != '_')
+            .any(|word| !word.is_empty() && word == name)
+    })
 }

@@ -3,13 +3,16 @@
 use std::error::Error;
 
 use naga::WithSpan;
-use naga::valid::ValidationError;
+use naga::valid::{EntryPointError, ValidationError};
 
 use super::Source;
 use crate::{Location, ShaderError, text};
 
+const SHARED_BINDING: &str = "uses two variables with the same group and binding";
+
 /// Words of naga's commonest errors, and what to do about each.
-const ADVICE: [(&str, &str); 8] = [
+const ADVICE: [(&str, &str); 9] = [
+    (SHARED_BINDING, "give one of them another `@binding`"),
     ("`push_constant`", "write `var<immediate>`"),
     ("in the immediate address space", "use vectors, matrices or separate members"),
     (
@@ -112,7 +115,14 @@ impl Source {
     pub fn invalid(&self, error: &WithSpan<ValidationError>) -> ShaderError {
         let mut causes = causes(error.as_inner());
         // The outer causes only say which function or variable it is in, and so do the outer spans.
-        let cause = causes.split_off(causes.len().saturating_sub(2)).join(": ");
+        let cause = match error.as_inner() {
+            ValidationError::EntryPoint {
+                name,
+                source: EntryPointError::BindingCollision(_),
+                ..
+            } => format!("`{name}` {SHARED_BINDING}"),
+            _ => causes.split_off(causes.len().saturating_sub(2)).join(": "),
+        };
         let at = error.spans().filter_map(|(span, _)| self.locate(*span)).last();
         let at = at.or_else(|| match error.as_inner() {
             ValidationError::EntryPoint { name, .. } => self.named(name),
