@@ -7,21 +7,31 @@ const SPARE_PATIENCE: u32 = 2u;
 const FIRST_PATIENCE: u32 = 4u;
 // The output pixels that it may stray meanwhile from where history keeps it.
 const MAX_HOLD_DRIFT: f32 = 1.0;
-// A background with less contrast, in luma, looks the same wherever it has moved.
+// A background with less contrast looks the same wherever it has moved.
 const PLAIN_CONTRAST: f32 = 0.04;
 // With less parallax, in output pixels a frame, the background is a good enough guide.
 const LEAST_PARALLAX: f32 = 0.1;
 // Something that is this share nearer than the background was may have covered the thin thing.
 const COVERING_DEPTH: f32 = 0.1;
 
-// Whether the thin thing at this pixel, seen or missed, is best followed by its place on the
-// screen. So it is when the camera circles it before the sky.
-fn isAnchored(position: vec2f, surfaces: Surfaces, samples: Samples) -> bool {
-    if backgroundContrast(samples, surfaces.thin) > PLAIN_CONTRAST {
-        return false;
+// Whether a silhouette slides over a background that looks as it did, as the sky does. What
+// history drags along of it then does no harm.
+fn slidesOverPlain(surfaces: Surfaces, samples: Samples, footprint: Footprint) -> bool {
+    if surfaces.thin && strayTones(samples) < PLAIN_CONTRAST {
+        return true;
     }
-    if surfaces.thin {
-        return length(surfaces.motion) < min(0.5 * (surfaces.parallax - LEAST_PARALLAX), MAX_HOLD_DRIFT);
+    let position = (vec2f(surfaces.beside) + 0.5 - settings.jitter) * footprint.magnification;
+    return distance(toWorking(pastTap(position - surfaces.motion).rgb), colorAt(surfaces.beside)) < PLAIN_CONTRAST;
+}
+
+// Whether the silhouette at this pixel, or the thin thing that was missed there, is best followed
+// by its place on the screen. So it is when the camera circles it before the sky.
+fn isAnchored(position: vec2f, surfaces: Surfaces, samples: Samples, footprint: Footprint) -> bool {
+    if surfaces.parallax >= LEAST_PARALLAX {
+        return length(surfaces.motion) < 0.5 * surfaces.parallax && slidesOverPlain(surfaces, samples, footprint);
+    }
+    if samples.greatest.x - samples.least.x > PLAIN_CONTRAST {
+        return false;
     }
     let past = pastSurfaceAt(position);
     let covered = surfaces.nearest < past.depth * (1.0 - COVERING_DEPTH);
@@ -30,8 +40,7 @@ fn isAnchored(position: vec2f, surfaces: Surfaces, samples: Samples) -> bool {
 
 // A thin thing is believed in for about as long as the samples have been known to miss it, so one
 // that they hit often goes soon after it is taken away.
-fn nextHold(past: Hold, surfaces: Surfaces, anchored: bool) -> Hold {
-    let drift = select(surfaces.parallax, length(surfaces.motion), anchored);
+fn nextHold(past: Hold, surfaces: Surfaces, anchored: bool, drift: f32) -> Hold {
     let limit = u32(min(MAX_HOLD_DRIFT / max(drift, STILL_SPEED), f32(MAX_HOLD)) * surfaces.trust);
     if surfaces.thin {
         let patience = max(max(past.patience, FIRST_PATIENCE), past.missed + SPARE_PATIENCE);

@@ -61,11 +61,11 @@ fn clipHistory(past: vec4f, samples: Samples, moving: f32) -> vec4f {
 }
 
 // The most frames that history may weigh.
-fn weightLimit(moving: f32, surfaces: Surfaces) -> f32 {
+fn weightLimit(moving: f32, parallax: f32, trust: f32) -> f32 {
     let still = clamp(settings.feedback, 0.0, MAX_FEEDBACK);
-    let sliding = surfaces.parallax / (surfaces.parallax + HALF_SLIDING_SPEED);
+    let sliding = parallax / (parallax + HALF_SLIDING_SPEED);
     let weight = mix(MOVING_WEIGHT, SLIDING_WEIGHT, sliding);
-    let share = surfaces.trust * mix(still, min(still, weight / (weight + 1.0)), max(moving, sliding));
+    let share = trust * mix(still, min(still, weight / (weight + 1.0)), max(moving, sliding));
     return share / (1.0 - share);
 }
 
@@ -86,11 +86,14 @@ fn temporalResolveMain(@builtin(global_invocation_id) thread: vec3u) {
     let moving = speed / (speed + HALF_MOVING_SPEED);
     let side = mix(1.0 / footprint.magnification, vec2f(1.0), MOVING_WIDENING * moving);
     let samples = gatherSamples(footprint, side);
-    let anchored = isAnchored(position, surfaces, samples);
-    if anchored {
-        surfaces.parallax = 0.0;
-        surfaces.motion *= f32(surfaces.thin);
+    let anchored = isAnchored(position, surfaces, samples, footprint);
+    let silhouette = surfaces.parallax >= LEAST_PARALLAX;
+    if anchored && !silhouette {
+        // That motion was the background's.
+        surfaces.motion = vec2f(0.0);
     }
+    // How fast a thin thing would stray from its history while it is missed.
+    let drift = select(surfaces.parallax, length(surfaces.motion), anchored);
     let previous = position - surfaces.motion;
 
     var history = vec4f(0.0);
@@ -99,18 +102,19 @@ fn temporalResolveMain(@builtin(global_invocation_id) thread: vec3u) {
         && all(previous >= vec2f(0.0)) && all(previous < vec2f(settings.outputRect.zw)) {
         let past = pastSurfaceAt(previous);
         // A fast thin thing that the last frame missed left only background, which would dim it.
-        let lost = surfaces.thin && surfaces.parallax > MAX_HOLD_DRIFT && !past.sliding;
+        let lost = surfaces.thin && drift > MAX_HOLD_DRIFT && !past.sliding;
         // A silhouette that has slid on had dragged the background beside it along.
         let dragged = past.sliding && past.hold.patience == 0u && surfaces.parallax < 0.25 * MAX_HOLD_DRIFT;
         if depthMatches(past, surfaces) && !lost && !dragged {
             let color = pastColorAt(previous);
-            history = vec4f(toWorking(color.rgb), min(color.a, weightLimit(moving, surfaces)));
+            history = vec4f(toWorking(color.rgb), min(color.a, weightLimit(moving, select(surfaces.parallax, 0.0, anchored), surfaces.trust)));
             hold = past.hold;
         }
     }
-    hold = nextHold(hold, surfaces, anchored);
+    hold = nextHold(hold, surfaces, anchored, drift);
     // If the samples missed a thin thing, their range says nothing about its colour.
-    if hold.missed == 0u || hold.missed > hold.patience {
+    let missed = hold.missed > 0u && hold.missed <= hold.patience && !silhouette;
+    if !missed {
         history = clipHistory(history, samples, moving);
     }
 
@@ -132,6 +136,6 @@ fn temporalResolveMain(@builtin(global_invocation_id) thread: vec3u) {
     // What made a pixel reactive may have left it by the next frame, with no change of depth.
     let weight = sum.a * (1.0 - surfaces.reactivity);
     let depth = select(surfaces.depth, surfaces.farthest, hold.patience > 0u);
-    let sliding = surfaces.parallax > 0.5 * MAX_HOLD_DRIFT;
+    let sliding = drift > 0.5 * MAX_HOLD_DRIFT;
     storeHistory(pixel, fromWorking(color), weight, PastSurface(depth, hold, sliding, history.a > 0.0));
 }

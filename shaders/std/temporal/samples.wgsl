@@ -77,12 +77,12 @@ fn gatherSamples(footprint: Footprint, side: vec2f) -> Samples {
     return samples;
 }
 
-// The range of luma in the background, with or without a thin thing before it.
-fn backgroundContrast(samples: Samples, thin: bool) -> f32 {
+// About the range of luma in the background, if a thin thing of one colour is before it.
+fn strayTones(samples: Samples) -> f32 {
     let range = samples.greatest.x - samples.least.x;
     // The variance reaches this bound only if every sample is at one end of the range.
     let bound = (samples.greatest.x - samples.mean.x) * (samples.mean.x - samples.least.x);
-    return select(range, 2.0 * (bound - samples.deviation.x * samples.deviation.x) / (range + COLOR_NOISE), thin);
+    return 2.0 * (bound - samples.deviation.x * samples.deviation.x) / (range + COLOR_NOISE);
 }
 
 // The pixel from this frame alone, smoothed along any edge and hardly at all across it.

@@ -19,7 +19,9 @@ struct Surfaces {
     motion: vec2f,
     // How fast it slides over the farthest one, in output pixels a frame.
     parallax: f32,
-    // Its linear depth in the previous frame.
+    // A texel of that background, clear of the silhouette.
+    beside: vec2i,
+    // The nearest surface's linear depth in the previous frame.
     previousDepth: f32,
     // From 0, where history is of no use, to 1.
     trust: f32,
@@ -86,6 +88,7 @@ fn gatherSurfaces(center: vec2i) -> Surfaces {
 
     if surfaces.farthest > surfaces.nearest * (1.0 + LEAST_DEPTH_STEP) {
         surfaces.thin = isThin(front, 2.0 / (1.0 / surfaces.nearest + 1.0 / surfaces.farthest));
+        surfaces.beside = back + sign(back - front);
         surfaces.parallax = distance(velocity.xy, velocityAt(back).xy);
     }
     return surfaces;

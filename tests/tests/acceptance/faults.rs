@@ -66,7 +66,7 @@ fn flicker_hidden_by_dimming_and_blurring() {
 #[test]
 fn history_that_is_neither_rejected_nor_clipped() {
     let unrejected = ("depthMatches(past, surfaces) && !lost && !dragged", "true");
-    let unclipped = ("if hold.missed == 0u || hold.missed > hold.patience", "if false");
+    let unclipped = ("if !missed", "if false");
     let unclamped = ("if hold.missed == 0u {", "if false {");
     let door = |studio: &mut Studio<'_>| drop(trails::leaves_no_trail(studio, BuiltIn::Door));
     assert_caught(
