@@ -84,6 +84,23 @@ pub struct Sampler {
     pub lod_bias: Number,
 }
 
+/// `nearest clamp`, with no name.
+impl Default for Sampler {
+    fn default() -> Self {
+        Self {
+            name: String::new(),
+            filter: Filter::Nearest,
+            mip_filter: Filter::Nearest,
+            address: AddressMode::Clamp,
+            border: BorderColor::Transparent,
+            compare: None,
+            reduction: Reduction::Average,
+            anisotropy: 1,
+            lod_bias: Number::ZERO,
+        }
+    }
+}
+
 /// A descriptor set layout.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct SetLayout {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rgraph_host::{Buffer, DescriptorSet, DescriptorSource, Gpu, Sampler, Texture, TextureInfo};
 use rgraph_plan::{
-    self as plan, Binding, DescriptorKind, Format, Graph, Number, Numeric, Texels, Type, Variant,
+    self as plan, Binding, DescriptorKind, Format, Graph, Numeric, Texels, Type, Variant,
     ViewType,
 };
 use rgraph_runtime::{Prepared, Program, ProgramSettings};
@@ -58,15 +58,8 @@ fn texture(gpu: &Gpu, texels: Option<Texels>) -> Outcome<Texture> {
 
 fn sampler(gpu: &Gpu, compared: bool) -> Outcome<Sampler> {
     Ok(gpu.sampler(&plan::Sampler {
-        name: "stand-in".into(),
-        filter: plan::Filter::Nearest,
-        mip_filter: plan::Filter::Nearest,
-        address: plan::AddressMode::Clamp,
-        border: plan::BorderColor::Transparent,
         compare: compared.then_some(plan::CompareOp::Always),
-        reduction: plan::Reduction::Average,
-        anisotropy: 1,
-        lod_bias: Number::ZERO,
+        ..Default::default()
     })?)
 }
 

@@ -306,11 +306,7 @@ impl<'a> Expander<'a, '_> {
             filter,
             mip_filter: filter,
             address: words.take_any(AddressMode::WORDS).unwrap_or(AddressMode::Clamp),
-            border: BorderColor::Transparent,
-            compare: None,
-            reduction: Reduction::Average,
-            anisotropy: 1,
-            lod_bias: Number::ZERO,
+            ..Sampler::default()
         };
         while words.peek().is_some() {
             if let Some(color) = words.take_any(BorderColor::WORDS) {

@@ -6,10 +6,12 @@
 //! - Arrays of descriptors lack their capabilities.
 //! - Unsigned texel coordinates are clamped with a vector of signed ones.
 //! - The sample mask is one word, where Vulkan wants an array.
+//! - A load is clamped to the size of its level, which Mesa 22 answers for one thread's level only.
+//!   So the size of a level that is no constant is worked out from that of level 0.
 
 use std::collections::BTreeSet;
 
-use rspirv::spirv::{BuiltIn, Capability, Decoration, Op, StorageClass};
+use rspirv::spirv::{BuiltIn, Capability, Decoration, GlslStd450Op, Op, StorageClass};
 use rustc_hash::FxHashMap;
 
 use crate::spirv::{
@@ -26,7 +28,12 @@ pub fn repair(binary: Binary) -> Result<Binary, Fault> {
             || mistyped_splat(&binary, global).is_some()
             || is_sample_mask(&binary, global)
     };
-    if capabilities.is_empty() && !binary.globals().any(is_wrong) {
+    let asks_a_size = || {
+        binary
+            .instructions(HEADER_WORDS..binary.words.len())
+            .any(|it| asks_a_varying_size(&binary, it))
+    };
+    if capabilities.is_empty() && !binary.globals().any(is_wrong) && !asks_a_size() {
         return Ok(binary);
     }
     let mut words = binary.words[..HEADER_WORDS].to_vec();
@@ -35,8 +42,13 @@ pub fn repair(binary: Binary) -> Result<Binary, Fault> {
     }
     let mut needs_extension = capabilities.contains(&Capability::RuntimeDescriptorArray)
         && !binary.extensions.iter().any(|extension| extension == DESCRIPTOR_INDEXING);
-    let mut rewriter =
-        Rewriter { binary: &binary, words, twins: FxHashMap::default(), masks: Vec::new() };
+    let mut rewriter = Rewriter {
+        binary: &binary,
+        words,
+        twins: FxHashMap::default(),
+        masks: Vec::new(),
+        library: None,
+    };
     for instruction in binary.instructions(HEADER_WORDS..binary.words.len()) {
         if instruction.op != Op::Capability && std::mem::take(&mut needs_extension) {
             emit(&mut rewriter.words, Op::Extension, &string_words(DESCRIPTOR_INDEXING));
@@ -71,6 +83,10 @@ fn is_sample_mask(binary: &Binary, global: Instruction) -> bool {
             == Some(BuiltIn::SampleMask as u32)
 }
 
+fn asks_a_varying_size(binary: &Binary, query: Instruction) -> bool {
+    query.op == Op::ImageQuerySizeLod && !binary.op(query.word(3)).is_constant()
+}
+
 struct Rewriter<'a> {
     binary: &'a Binary,
     words: Vec<u32>,
@@ -78,6 +94,8 @@ struct Rewriter<'a> {
     twins: FxHashMap<Id, [Id; 2]>,
     /// For each sample mask, the type, base and index of a pointer to its one word.
     masks: Vec<[Id; 3]>,
+    /// The import of `GLSL.std.450`, which naga always writes first.
+    library: Option<Id>,
 }
 
 impl Rewriter<'_> {
@@ -131,12 +149,52 @@ impl Rewriter<'_> {
         Some(id)
     }
 
+    fn compute(&mut self, op: Op, ty: Id, operands: &[Id]) -> Id {
+        let id = self.fresh_id();
+        emit(&mut self.words, op, &[&[ty, id], operands].concat());
+        id
+    }
+
+    /// `max(size of level 0 >> level, 1)`, leaving the number of layers as it is.
+    fn level_size(&mut self, query: Instruction, library: Id) {
+        let [ty, id, image, level] = [0, 1, 2, 3].map(|index| query.word(index));
+        let vector = self.binary.definition(ty).filter(|ty| ty.op == Op::TypeVector);
+        let (scalar, count) = vector.map_or((ty, 1), |vector| (vector.word(1), vector.word(2)));
+        let image_type = self.binary.type_of(image).and_then(|ty| self.binary.definition(ty));
+        let layers = image_type.map_or(0, |ty| ty.word(4));
+        // Constants can't be declared this late. Drivers fold these.
+        let zero = self.compute(Op::ISub, scalar, &[level, level]);
+        let level = self.compute(Op::IAdd, scalar, &[level, zero]);
+        let all_bits = self.compute(Op::Not, scalar, &[zero]);
+        let one = self.compute(Op::SNegate, scalar, &[all_bits]);
+        let shifts = (0..count).map(|axis| if axis + layers < count { level } else { zero });
+        let [shifts, ones] =
+            [shifts.collect(), vec![one; count as usize]].map(|parts| match parts[..] {
+                [only] => only,
+                _ => self.compute(Op::CompositeConstruct, ty, &parts),
+            });
+        let base = self.compute(Op::ImageQuerySizeLod, ty, &[image, zero]);
+        let shifted = self.compute(Op::ShiftRightLogical, ty, &[base, shifts]);
+        emit(
+            &mut self.words,
+            Op::ExtInst,
+            &[ty, id, library, GlslStd450Op::UMax as u32, shifted, ones],
+        );
+    }
+
     fn copy(&mut self, instruction: Instruction) {
         let [first, second, third] = [0, 1, 2].map(|index| instruction.word(index));
         let changed = |words: &mut Vec<u32>, head: [u32; 2]| {
             emit(words, instruction.op, &[&head, instruction.rest(2)].concat());
         };
-        if needs_twin(self.binary, instruction) {
+        if instruction.op == Op::ExtInstImport {
+            self.library.get_or_insert(first);
+        }
+        if let Some(library) =
+            self.library.filter(|_| asks_a_varying_size(self.binary, instruction))
+        {
+            self.level_size(instruction, library);
+        } else if needs_twin(self.binary, instruction) {
             let twin = self.declare(third);
             emit(&mut self.words, Op::TypePointer, &[first, second, twin]);
         } else if let Some((ty, value)) = mistyped_splat(self.binary, instruction) {

@@ -9,6 +9,7 @@ mod pipelines;
 mod refresh;
 pub(crate) mod resources;
 mod sets;
+mod stand_in;
 mod storage;
 mod transfer;
 mod users;

@@ -2,10 +2,11 @@
 //! for each frame in flight, in which only what has changed is rewritten.
 
 use ash::vk;
-use rgraph_plan::{DescriptorKind, Graph, SetLayoutId, View};
+use rgraph_plan::{DescriptorKind, Graph, LayoutBinding, SetLayoutId, View};
 use rustc_hash::FxHashMap;
 
 use super::resources::Resources;
+use super::stand_in::StandIn;
 use super::users::Users;
 use super::views::Views;
 use crate::error::Call;
@@ -136,6 +137,7 @@ pub(crate) struct Sets {
     wanted: FxHashMap<(SetLayoutId, Vec<Write>), usize>,
     varying: Vec<VaryingSet>,
     _pool: Option<Owned<vk::DescriptorPool>>,
+    stand_in: StandIn,
 }
 
 impl Sets {
@@ -213,12 +215,20 @@ impl Sets {
             .of("vkAllocateDescriptorSets")?
             .into_iter();
         self._pool = Some(pool);
-        for ((_, writes), &id) in &wanted {
+        for ((layout, writes), &id) in &wanted {
             let copies: Vec<_> = sets.by_ref().take(copies(writes)).collect();
             self.current[id] = copies[0];
+            let mut descriptors = Vec::new();
+            for &LayoutBinding { binding, kind, count, .. } in &program.graph()[*layout].bindings {
+                let written = writes.iter().filter(|write| write.binding == binding).count() as u32;
+                for element in written..count.unwrap_or(0) {
+                    descriptors.extend(self.stand_in.descriptor(device, kind, binding, element)?);
+                }
+            }
             let (writes, fixed): (Vec<Write>, Vec<Write>) =
                 writes.iter().partition(|it| it.varies(resources));
-            for descriptor in fixed.iter().filter_map(|write| write.resolve(resources, views)) {
+            descriptors.extend(fixed.iter().filter_map(|write| write.resolve(resources, views)));
+            for descriptor in descriptors {
                 // SAFETY: the sets are new, and the descriptor names objects of this setup.
                 copies.iter().for_each(|&set| unsafe { descriptor.write(device.raw(), set) });
             }
