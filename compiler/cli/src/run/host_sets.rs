@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use rgraph_host::{Buffer, DescriptorSet, DescriptorSource, Gpu, Sampler, Texture, TextureInfo};
 use rgraph_plan::{
-    self as plan, Binding, DescriptorKind, Format, Graph, Numeric, Texels, Type, Variant,
-    ViewType,
+    self as plan, Binding, DescriptorKind, Format, Graph, Numeric, Texels, Type, Variant, ViewType,
 };
 use rgraph_runtime::{Prepared, Program, ProgramSettings};
 
