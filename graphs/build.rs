@@ -1,5 +1,6 @@
 //! Compiles the graphs into the crate, just as a user's build script would.
 
 fn main() -> std::process::ExitCode {
-    rgraph_compiler::Build::new().file("off.rgraph").file("temporal.rgraph").run()
+    let build = rgraph_compiler::Build::new();
+    build.file("off.rgraph").file("temporal.rgraph").file("upscaler.rgraph").run()
 }

@@ -42,6 +42,7 @@ mod target;
 mod tracker;
 mod ui;
 mod upload;
+mod upscaler;
 mod view;
 
 pub use assets::{MeshId, Sampling, TextureId, Wrap};
@@ -55,6 +56,10 @@ pub use rgraph_temporal::{
     TemporalSetting,
 };
 pub use snapshot::{AlphaMode, Cone, Light, Material, Object, Sky, Snapshot, Sprite, Sun, srgb};
-pub use stats::{FinishedFrame, FrameStats, PassStats, Picture};
+pub use stats::{FinishedFrame, FrameStats, PassStats, Picture, SceneBuffers};
 pub use tracker::{InstanceTracker, InstanceUpdate};
 pub use ui::{TextSize, Ui};
+pub use upscaler::{
+    ColorRange, InputState, RecordedUpscale, UpscaleError, UpscaleFrame, UpscaleImages, Upscaler,
+    UpscalerConfig,
+};

@@ -36,9 +36,11 @@ pub struct Snapshot {
     /// Whether to copy back what culling left and what the resolve accepted, into the
     /// [stats](crate::FrameStats). `readback` does so too.
     pub read_counts: bool,
-    /// Whether to copy back a temporal mode's motion, into
+    /// Whether to copy back a temporal mode's motion, with its colour and depth, into
     /// [`FinishedFrame::velocity`](crate::FinishedFrame).
     pub read_velocity: bool,
+    /// What to add to the level of texture lookups; what suits the mode if `None`.
+    pub mip_bias: Option<f32>,
 }
 
 impl Snapshot {
@@ -59,6 +61,7 @@ impl Snapshot {
             readback: false,
             read_counts: false,
             read_velocity: false,
+            mip_bias: None,
         }
     }
 

@@ -82,6 +82,17 @@ pub struct FinishedFrame {
     /// If its snapshot asked for it in a temporal mode, `sceneVelocity` at the internal size, row
     /// by row: the motion in UV, the previous linear depth, and how far history is trusted.
     pub velocity: Option<Vec<[f32; 4]>>,
+    /// With `velocity`, the rest of what the resolve was given.
+    pub scene: Option<SceneBuffers>,
+}
+
+/// The jittered scene at the internal size, row by row.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SceneBuffers {
+    /// `sceneColor`, with four bytes for each pixel.
+    pub rgba: Vec<u8>,
+    /// `sceneDepth`.
+    pub depth: Vec<f32>,
 }
 
 /// A picture, as the display shows it.

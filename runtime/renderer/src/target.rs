@@ -16,7 +16,9 @@ use rustc_hash::FxHashMap;
 use crate::assets::Assets;
 use crate::record::{FrameContents, Recorder};
 use crate::upload::Uploaded;
-use crate::{Error, FinishedFrame, FrameStats, Picture, Snapshot, TextureId, Visibility};
+use crate::{
+    Error, FinishedFrame, FrameStats, Picture, SceneBuffers, Snapshot, TextureId, Visibility,
+};
 
 /// The bindings of the Material set that are the renderer's to fill.
 const COLOR_TEXTURE_BINDING: u32 = 2;
@@ -355,7 +357,7 @@ impl Target {
                     (Some(counts[0]), Some(counts[1]));
             }
         }
-        let (mut picture, mut velocity) = (None, None);
+        let (mut picture, mut velocity, mut scene) = (None, None, None);
         if requests.picture {
             let started = Instant::now();
             let rgba = bytemuck::cast_slice(instance.readback(id, off::PIXELS)?).to_vec();
@@ -366,7 +368,11 @@ impl Target {
             let texels = instance.readback(id, temporal::VELOCITIES)?.iter();
             velocity =
                 Some(texels.map(|it| it.map(|bits| f16::from_bits(bits).to_f32())).collect());
+            scene = Some(SceneBuffers {
+                rgba: bytemuck::cast_slice(instance.readback(id, temporal::SCENE_PIXELS)?).to_vec(),
+                depth: instance.readback(id, temporal::SCENE_DEPTHS)?.to_vec(),
+            });
         }
-        Ok(FinishedFrame { stats, picture, velocity })
+        Ok(FinishedFrame { stats, picture, velocity, scene })
     }
 }

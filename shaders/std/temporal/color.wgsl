@@ -12,7 +12,7 @@ fn brightest(rgb: vec3f) -> f32 {
 
 fn toWorking(color: vec3f) -> vec3f {
 #if HDR
-    let bounded = clamp(color, vec3f(0.0), vec3f(MAX_RADIANCE));
+    let bounded = clamp(color, vec3f(0.0), vec3f(MAX_RADIANCE)) * exp2(settings.exposure);
     let rgb = bounded / (1.0 + brightest(bounded));
 #else
     let rgb = saturate(color);
@@ -24,7 +24,8 @@ fn toWorking(color: vec3f) -> vec3f {
 fn fromWorking(color: vec3f) -> vec3f {
     let rgb = saturate(vec3f(color.x - color.z + color.y, color.x + color.z, color.x - color.z - color.y));
 #if HDR
-    return rgb / max(1.0 - brightest(rgb), 1.0 / MAX_RADIANCE);
+    let exposed = rgb / max(1.0 - brightest(rgb), 1.0 / MAX_RADIANCE);
+    return min(exposed * exp2(-settings.exposure), vec3f(MAX_RADIANCE));
 #else
     return rgb;
 #endif

@@ -7,6 +7,8 @@ struct TemporalFrame {
     jitter: vec2f,
     jitterVelocity: vec2f,
     feedback: f32,
+    exposure: f32,
+    sharpness: f32,
 }
 
 @group(0) @binding(0) var<uniform> settings: TemporalFrame;

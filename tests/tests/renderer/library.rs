@@ -75,7 +75,7 @@ graph Test {
 /// A flat HDR colour in a rectangle, with a far brighter one around it. Frame 2 has NaNs and
 /// infinities in each input.
 const HDR_SCENE: &str = r#"#include "std/temporal/velocity.wgsl"
-struct TemporalFrame { internalRect: vec4u, outputRect: vec4u, linearDepth: vec4f, jitter: vec2f, jitterVelocity: vec2f, feedback: f32 }
+struct TemporalFrame { internalRect: vec4u, outputRect: vec4u, linearDepth: vec4f, jitter: vec2f, jitterVelocity: vec2f, feedback: f32, exposure: f32, sharpness: f32 }
 struct Push { frame: u32 }
 var<immediate> push: Push;
 @group(0) @binding(0) var<storage, read_write> settings: TemporalFrame;
@@ -86,7 +86,7 @@ var<immediate> push: Push;
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if all(id == vec3u(0u)) {
-        settings = TemporalFrame(vec4u(1u, 1u, 14u, 6u), vec4u(2u, 2u, 28u, 12u), vec4f(0.0, 1.0, -1.0, 1.0), vec2f(0.0), vec2f(0.0), 0.9);
+        settings = TemporalFrame(vec4u(1u, 1u, 14u, 6u), vec4u(2u, 2u, 28u, 12u), vec4f(0.0, 1.0, -1.0, 1.0), vec2f(0.0), vec2f(0.0), 0.9, 0.0, 0.0);
     }
     let inside = all(id.xy >= vec2u(1u)) && all(id.xy < vec2u(15u, 7u));
     let poison = vec4f(bitcast<f32>(FLOAT_EXPONENT_BITS | (id.y % 2u) << 22u));

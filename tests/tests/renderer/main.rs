@@ -12,3 +12,4 @@ mod reload;
 mod resolve;
 mod stage;
 mod surfaces;
+mod upscaler;

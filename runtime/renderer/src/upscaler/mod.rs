@@ -1,0 +1,207 @@
+//! The temporal resolve for an engine that draws its own scene.
+
+mod config;
+
+use glam::{DMat4, DVec4, Mat4, Vec2};
+use rgraph_graphs::records::{TemporalFrame, UpscalerMotion};
+use rgraph_graphs::upscaler as graph;
+use rgraph_plan::Requirements;
+use rgraph_runtime::{
+    Device, FrameId, Instance, InstanceSettings, NoHostPasses, Prepared, Program, vk,
+};
+use rgraph_temporal::{LinearDepth, PixelRect, jitter_view_projection, temporal_jitter};
+
+pub use self::config::{
+    ColorRange, InputState, UpscaleError, UpscaleFrame, UpscaleImages, UpscalerConfig,
+};
+
+/// Anti-aliases and upscales one camera's frames, on the engine's device and in its command
+/// buffers. It never submits or waits, so its frames must have finished when it is dropped.
+///
+/// ```no_run
+/// # use glam::Mat4;
+/// # use rgraph_renderer::*;
+/// # use rgraph_runtime::{Device, vk};
+/// # fn draw(_: Mat4, _: f32) {}
+/// # fn engine(device: &Device, commands: vk::CommandBuffer, images: UpscaleImages, view: Mat4, projection: Mat4) -> Result<(), UpscaleError> {
+/// let config = UpscalerConfig::new([1280, 720], [1920, 1080], ColorRange::LinearHdr);
+/// let mut upscaler = Upscaler::new(device, config, Default::default())?;
+///
+/// draw(upscaler.jittered(projection) * view, upscaler.mip_bias());
+/// let frame = UpscaleFrame::new(images, view, projection, upscaler.jitter());
+/// let recorded = unsafe { upscaler.record(commands, &frame) }?;
+/// // Once the engine has submitted `commands`:
+/// let id = unsafe { recorded.submitted() };
+/// // Once its fence has signalled:
+/// unsafe { upscaler.retire(id) };
+/// # Ok(()) }
+/// ```
+pub struct Upscaler {
+    instance: Instance,
+    config: UpscalerConfig,
+    /// The last submitted frame.
+    last: Option<Seen>,
+}
+
+/// What the next frame needs to know of this one.
+#[derive(Clone, Copy)]
+struct Seen {
+    view_projection: Mat4,
+    depth: LinearDepth,
+    output_rect: PixelRect,
+}
+
+/// A frame that has been recorded. If its commands are not submitted, dropping it undoes all
+/// but a reset of history.
+#[must_use = "history advances only with `submitted`"]
+pub struct RecordedUpscale<'a> {
+    prepared: Prepared<'a>,
+    seen: Seen,
+    last: &'a mut Option<Seen>,
+}
+
+impl RecordedUpscale<'_> {
+    /// Reports that the frame has been submitted. History and jitter advance.
+    ///
+    /// # Safety
+    /// Its command buffer went to the same queue as the earlier frames', after them. The upscaler
+    /// isn't dropped until it has finished.
+    pub unsafe fn submitted(self) -> FrameId {
+        *self.last = Some(self.seen);
+        // SAFETY: the caller's promise is passed on.
+        unsafe { self.prepared.submitted() }
+    }
+}
+
+impl Upscaler {
+    /// The features to enable on the device. Formats are checked when an upscaler is made.
+    pub fn requirements() -> Result<Requirements, UpscaleError> {
+        Ok(Requirements { formats: Default::default(), ..Requirements::of(&*graph::graph()?) })
+    }
+
+    /// Builds its pipelines and takes its memory. `settings` has the number of frames in flight.
+    pub fn new(
+        device: &Device,
+        config: UpscalerConfig,
+        settings: InstanceSettings,
+    ) -> Result<Self, UpscaleError> {
+        let checked = config.check()?;
+        // SAFETY: the graph was compiled into this binary, and no set layout is given.
+        let program = unsafe { Program::new(device, graph::graph()?, Default::default()) }?;
+        Ok(Self { instance: Instance::new(&program, &checked, settings)?, config, last: None })
+    }
+
+    /// The current settings.
+    pub fn config(&self) -> UpscalerConfig {
+        self.config
+    }
+
+    /// Changes the settings while frames are in flight, or refuses them and changes nothing.
+    /// History starts afresh only with another output size, output viewport or colour range.
+    pub fn set_config(&mut self, config: UpscalerConfig) -> Result<(), UpscaleError> {
+        self.instance.commit_all();
+        self.instance.configure(&config.check()?)?;
+        self.last = self.last.filter(|_| config.range == self.config.range);
+        self.config = config;
+        Ok(())
+    }
+
+    /// How far to shift the next frame's picture, right and down, in input pixels.
+    pub fn jitter(&self) -> Vec2 {
+        let frame = self.instance.last_frame().map_or(0, FrameId::number);
+        temporal_jitter(frame, self.config.setting().jitter_phases())
+    }
+
+    /// A projection, or a view-projection, with [that shift](Self::jitter).
+    pub fn jittered(&self, projection: Mat4) -> Mat4 {
+        jitter_view_projection(projection, self.jitter(), self.config.input_rect().size())
+    }
+
+    /// What to add to the level of the scene's texture lookups.
+    pub fn mip_bias(&self) -> f32 {
+        self.config.setting().mip_bias()
+    }
+
+    /// Its instance, for memory, pass times and the frame that must retire next.
+    pub fn instance(&self) -> &Instance {
+        &self.instance
+    }
+
+    /// Records a frame, with all its barriers. It leaves compute pipelines and sets bound.
+    ///
+    /// # Safety
+    /// `commands` is a primary command buffer of the device's queue family, recording outside a
+    /// render pass. The images are as described, stand as the config says, and stay alive until
+    /// the frame has finished. `commands` is submitted once at most, and only if this succeeds
+    /// and [`RecordedUpscale::submitted`] follows.
+    pub unsafe fn record(
+        &mut self,
+        commands: vk::CommandBuffer,
+        frame: &UpscaleFrame,
+    ) -> Result<RecordedUpscale<'_>, UpscaleError> {
+        let config = &self.config;
+        frame.check(config)?;
+        let seen = Seen {
+            view_projection: frame.view_projection,
+            depth: LinearDepth::of(frame.projection),
+            output_rect: config.output_rect(),
+        };
+        // A `RecordedUpscale` lends the instance out, so its commit has waited until now.
+        self.instance.commit_all();
+        let last = self.last.filter(|last| !frame.reset && last.output_rect == seen.output_rect);
+        if last.is_none() {
+            self.instance.reset_history(graph::ACCUMULATION_GROUP)?;
+        }
+
+        let UpscaleImages { color, depth, motion, reactive, target } = frame.images;
+        let mut inputs = self.instance.begin()?;
+        inputs.set(&graph::Imports { color, depth, motion, reactive, target })?;
+        inputs.upload(graph::TEMPORAL_FRAME)?[0] = TemporalFrame {
+            internal_rect: config.input_rect().to_array(),
+            output_rect: seen.output_rect.to_array(),
+            linear_depth: seen.depth.to_array(),
+            jitter: frame.jitter.to_array(),
+            feedback: config.feedback,
+            exposure: frame.exposure.log2(),
+            sharpness: config.sharpness,
+            ..TemporalFrame::default()
+        };
+        let jittered =
+            jitter_view_projection(seen.view_projection, frame.jitter, config.input_rect().size());
+        let push = UpscalerMotion {
+            reprojection: last.unwrap_or(seen).reprojection_from(jittered).to_cols_array_2d(),
+            scale: config.motion_scale.to_array(),
+        };
+        inputs.push(graph::VELOCITY_PUSH, &push)?;
+        // SAFETY: the caller vouches for the images and the command buffer.
+        let prepared = unsafe {
+            let prepared = inputs.prepare()?;
+            prepared.record(commands, &mut NoHostPasses)?;
+            prepared
+        };
+        Ok(RecordedUpscale { prepared, seen, last: &mut self.last })
+    }
+
+    /// Reports that `frame` and all before it have finished, which frees their slots.
+    ///
+    /// # Safety
+    /// `frame` is this upscaler's, and the engine has waited for the end of its submission.
+    pub unsafe fn retire(&mut self, frame: FrameId) {
+        // SAFETY: the caller's promise is passed on.
+        unsafe { self.instance.retire(frame) }
+    }
+}
+
+impl Seen {
+    /// From a later camera's clip space to this one's, with linear depth in the place of z.
+    fn reprojection_from(self, later: Mat4) -> Mat4 {
+        let from_clip = self.depth.from_clip.as_dvec2();
+        let linear = DMat4::from_cols(
+            DVec4::X,
+            DVec4::Y,
+            DVec4::Z * from_clip.x,
+            DVec4::Z * from_clip.y + DVec4::W,
+        );
+        (linear * self.view_projection.as_dmat4() * later.as_dmat4().inverse()).as_mat4()
+    }
+}
