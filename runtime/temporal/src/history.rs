@@ -1,6 +1,6 @@
 //! Whether the last frame's history may be used, and if not, why.
 
-use glam::{Mat4, Vec3};
+use glam::{DVec4, Mat4, Vec3};
 use serde::Serialize;
 
 use crate::{PixelRect, TemporalMode, TemporalSetting};
@@ -53,12 +53,16 @@ impl CameraPose {
     /// The pose that a pair of unjittered matrices implies. `None` if either has no inverse.
     pub fn of(view_projection: Mat4, projection: Mat4) -> Option<Self> {
         // Doubles, since a distant far plane leaves the matrices badly conditioned.
-        let world = (view_projection.as_dmat4().inverse() * projection.as_dmat4()).as_mat4();
-        let invertible = world.is_finite() && projection.as_dmat4().determinant() != 0.0;
+        let world = view_projection.as_dmat4().inverse() * projection.as_dmat4();
+        // Their rounding shows in the last row, which is not quite (0, 0, 0, 1). Left in, it would
+        // misplace a camera by a share of its distance from the origin.
+        let eye = world.w_axis.truncate() / world.w_axis.w;
+        let axis = |column: DVec4| (column.truncate() - eye * column.w).as_vec3().try_normalize();
+        let invertible = world.as_mat4().is_finite() && projection.as_dmat4().determinant() != 0.0;
         invertible.then_some(Self {
-            eye: world.w_axis.truncate(),
-            z_axis: world.z_axis.truncate().try_normalize()?,
-            y_axis: world.y_axis.truncate().try_normalize()?,
+            eye: eye.as_vec3(),
+            z_axis: axis(world.z_axis)?,
+            y_axis: axis(world.y_axis)?,
         })
     }
 }
@@ -251,6 +255,19 @@ mod tests {
         for camera in [turned(1.1), moved(5.1), rolled] {
             assert!(!valid(camera, usual));
             assert!(valid(camera, TeleportLimits { distance: 6.0, degrees: 91.0 }));
+        }
+    }
+
+    #[test]
+    fn a_camera_far_from_the_origin_has_its_true_pose() {
+        let projection = perspective(1.0, 1.5, 0.05, 10_000.0);
+        for step in 0..50 {
+            let eye = Vec3::new(8000.0, 300.0, -5000.0) + 0.1 * step as f32;
+            let view = look_at_mat4(eye, eye + Vec3::new(0.01 * step as f32, -0.2, 1.0), Vec3::Y);
+            let pose = CameraPose::of(projection * view, projection).unwrap();
+            assert!(pose.eye.abs_diff_eq(eye, 0.01), "{} for {eye}", pose.eye);
+            assert!(pose.z_axis.abs_diff_eq(view.row(2).truncate(), 1e-4));
+            assert!(pose.y_axis.abs_diff_eq(view.row(1).truncate(), 1e-4));
         }
     }
 
