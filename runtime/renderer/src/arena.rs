@@ -9,6 +9,8 @@ use rgraph_host::{Buffer, Gpu};
 use crate::Error;
 
 const FIRST_CAPACITY: u32 = 1024;
+/// Draws give their first vertex as an `i32`.
+const MAX_CAPACITY: u32 = i32::MAX as u32;
 
 /// The host keeps a copy, from which the Direct path transforms and a larger buffer is filled.
 pub(crate) struct Arena<T> {
@@ -26,7 +28,7 @@ impl<T: Pod> Arena<T> {
         Ok(Self {
             what,
             elements: Vec::new(),
-            ranges: RangeAllocator::new(0..FIRST_CAPACITY),
+            ranges: RangeAllocator::new(0..MAX_CAPACITY),
             unwritten: Vec::new(),
             buffer: gpu.buffer(Self::bytes(FIRST_CAPACITY))?,
         })
@@ -36,9 +38,9 @@ impl<T: Pod> Arena<T> {
         u64::from(count) * size_of::<T>() as u64
     }
 
-    /// The length of the device's buffer after the next [`upload`](Self::upload).
+    /// The length of the device's buffer.
     pub fn capacity(&self) -> u32 {
-        self.ranges.initial_range().end
+        (self.buffer.size() / Self::bytes(1)) as u32
     }
 
     pub fn insert(
@@ -49,13 +51,10 @@ impl<T: Pod> Arena<T> {
         if count == 0 {
             return Ok(0..0);
         }
-        let range = loop {
-            if let Ok(range) = self.ranges.allocate_range(count) {
-                break range;
-            }
-            let larger = u64::from(self.capacity()) + u64::from(count.max(self.capacity() / 2));
-            self.ranges.grow_to(Error::check_count(self.what, larger)?);
-        };
+        let range = self.ranges.allocate_range(count).map_err(|_| Error::TooMany {
+            what: self.what,
+            count: self.elements.len() as u64 + u64::from(count),
+        })?;
         self.elements.resize(self.elements.len().max(range.end as usize), T::zeroed());
         let places = &mut self.elements[range.start as usize..];
         places.iter_mut().zip(values).for_each(|(place, value)| *place = value);
@@ -78,12 +77,19 @@ impl<T: Pod> Arena<T> {
 
     /// Brings the device's buffer up to date for the next frame. Frames in flight keep their data.
     pub fn upload(&mut self, gpu: &Gpu) -> Result<(), Error> {
-        if self.buffer.size() < Self::bytes(self.capacity()) {
-            self.buffer = gpu.buffer(Self::bytes(self.capacity()))?;
+        let capacity = self.capacity();
+        if self.elements.len() > capacity as usize {
+            // What has been removed since needs no room: it may be why an earlier call failed.
+            let end = self.ranges.allocated_ranges().last().map_or(0, |range| range.end);
+            if end > capacity {
+                let larger = (capacity + capacity / 2).max(end + end / 8).min(MAX_CAPACITY);
+                self.buffer = gpu.buffer(Self::bytes(larger))?;
+            }
+            self.elements.truncate(end as usize);
             self.unwritten.clear();
             self.unwritten.push(0..self.elements.len() as u32);
         }
-        for range in &self.unwritten {
+        for range in self.unwritten.iter().filter(|range| !range.is_empty()) {
             let bytes = bytemuck::cast_slice(self.get(range.clone()));
             self.buffer.write(Self::bytes(range.start), bytes)?;
         }

@@ -140,3 +140,16 @@ fn removed_meshes_and_textures_are_refused_and_their_memory_is_reused() {
     renderer.remove_texture(stage.props.checker).unwrap();
     assert!(matches!(renderer.render(&settled), Err(Error::UnknownTexture(_))));
 }
+
+#[test]
+fn frames_go_on_once_a_mesh_that_does_not_fit_is_removed() {
+    let mut stage = Stage::new(OFF, Visibility::Frustum);
+    let before = stage.shot(&tiles([stage.props.square]));
+    let limit = stage.renderer.memory_bytes() + (1 << 20);
+    stage.configure(|config| config.memory_limit = Some(limit));
+    let small = stage.renderer.add_mesh(&Mesh::square()).unwrap();
+    let large = stage.renderer.add_mesh(&Mesh::sphere(400)).unwrap();
+    assert!(stage.renderer.render(&tiles([small, large])).is_err());
+    stage.renderer.remove_mesh(large).unwrap();
+    assert!(stage.shot(&tiles([small])) == before);
+}
