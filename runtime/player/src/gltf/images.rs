@@ -103,13 +103,15 @@ impl<'a> Decoder<'a> {
             let size = decoder.read_header_info()?.size();
             (Self::Png(Box::new(decoder)), size)
         } else if bytes.starts_with(b"\xff\xd8") {
-            // A decoder that is not strict fills the rest of a cut file with grey.
-            let options = (DecoderOptions::default().set_strict_mode(true))
+            let options = (DecoderOptions::default().set_strict_mode(false))
                 .set_max_width(u16::MAX.into())
                 .set_max_height(u16::MAX.into())
                 .jpeg_set_out_colorspace(ColorSpace::RGBA);
             let mut decoder = JpegDecoder::new_with_options(Cursor::new(bytes), options);
             decoder.decode_headers()?;
+            // Stray bytes among the headers do no harm, but a decoder that is not strict with the
+            // picture itself fills the rest of a cut or damaged one with grey.
+            decoder.set_options(options.set_strict_mode(true));
             let (width, height) = decoder.dimensions().ok_or(Fault::Missing("size"))?;
             (Self::Jpeg(Box::new(decoder)), (width as u32, height as u32))
         } else {

@@ -98,6 +98,18 @@ fn a_wrong_value_is_refused_with_its_place_and_cause() {
 }
 
 #[test]
+fn a_whole_jpeg_may_have_stray_bytes() {
+    let folder = tempfile::tempdir().unwrap();
+    let jpeg = include_bytes!("noise.jpg");
+    for (place, at) in
+        [("between headers", 20), ("after the scan", jpeg.len() - 2), ("at the end", jpeg.len())]
+    {
+        let padded = [&jpeg[..at], &[0x20; 16], &jpeg[at..]].concat();
+        assert_eq!(refusal(&File::square().texture(&padded).save(folder.path())), "", "{place}");
+    }
+}
+
+#[test]
 fn cut_and_huge_images_are_refused() {
     let folder = tempfile::tempdir().unwrap();
     let (jpeg, whole) = (include_bytes!("noise.jpg"), quadrants());
