@@ -143,6 +143,9 @@ fuzz() {
 bench() {
     need_vulkan '*.json'
     install_missing
+    if [ "${1:-}" = upscale ]; then
+        exec cargo run --release --locked -p rgraph-tests --features fsr2 --bin bench-upscale -- "${@:2}"
+    fi
     cargo run --release --locked -p rgraph-tests --features peers --bin bench -- "$@"
 }
 
@@ -168,6 +171,8 @@ usage: ./x COMMAND
   fuzz source|spirv|bundle [SECONDS]
                  libFuzzer on the graph compiler, the SPIR-V reader or the bundle reader
   bench [NAME…]  measure against the peers and the targets; --help lists the names
+  bench upscale [--scene FILE.gltf] [--json]
+                 picture, GPU time and memory of the upscaler against FSR 2; see --help
   evidence [SCENE…]
                  captures, quality, time and memory of Off, TAA and Upscale; see --help
 USAGE
