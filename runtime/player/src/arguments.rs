@@ -87,6 +87,7 @@ impl Arguments {
             temporal_mode: self.mode,
             render_scale: self.scale.unwrap_or(usual_scale),
             visibility: self.visibility,
+            pass_times: self.profile.is_some(),
             validate: self.validate,
             ..RendererConfig::new(self.size)
         };

@@ -61,6 +61,8 @@ pub struct RendererConfig {
     /// The most bytes of device memory to take, with meshes, textures and the old images during a
     /// resize. A temporal mode that doesn't fit renders as Off.
     pub memory_limit: Option<u64>,
+    /// Whether to time each pass on the GPU. That keeps passes from overlapping.
+    pub pass_times: bool,
     /// Runs under the validation layer, and makes each of its messages an error.
     pub validate: bool,
 }
@@ -80,6 +82,7 @@ impl RendererConfig {
             allowed_capabilities: TemporalCapabilities::ALL,
             allow_hzb: true,
             memory_limit: None,
+            pass_times: true,
             validate: false,
         }
     }

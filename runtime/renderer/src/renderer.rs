@@ -84,10 +84,11 @@ impl Renderer {
     }
 
     /// Changes the settings from the next frame on, or refuses them and changes nothing.
-    /// `validate` stays as the device was opened.
+    /// `validate` and `pass_times` stay as the renderer was created.
     pub fn set_config(&mut self, config: RendererConfig) -> Result<(), Error> {
         self.requested = config.check()?;
-        let config = RendererConfig { validate: self.config.validate, ..config };
+        let RendererConfig { validate, pass_times, .. } = self.config;
+        let config = RendererConfig { validate, pass_times, ..config };
         if config != self.config {
             (self.config, self.creation_failure) = (config, None);
             self.gpu.set_memory_limit(config.memory_limit);
@@ -323,6 +324,7 @@ impl Renderer {
             visibility: contents.visibility,
             output: self.config.output_extent,
             shadow_size: self.config.shadow_size,
+            pass_times: self.config.pass_times,
             mesh_vertices: self.assets.vertices.capacity(),
             mesh_indices: self.assets.indices.capacity(),
             capacities: (current.map_or(Capacities::SMALLEST, |shape| shape.capacities))

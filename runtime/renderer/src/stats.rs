@@ -68,7 +68,7 @@ pub struct FrameStats {
 pub struct PassStats {
     /// Its name in the graph.
     pub name: String,
-    /// Its time on the GPU; `None` if the device has no timestamps.
+    /// Its time on the GPU; `None` if the device has no timestamps, or `pass_times` is off.
     pub gpu_ms: Option<f64>,
 }
 

@@ -83,6 +83,7 @@ pub(crate) struct Shape {
     pub visibility: Visibility,
     pub output: [u32; 2],
     pub shadow_size: u32,
+    pub pass_times: bool,
     pub mesh_vertices: u32,
     pub mesh_indices: u32,
     pub capacities: Capacities,
@@ -98,6 +99,7 @@ impl Shape {
             visibility,
             output: [1, 1],
             shadow_size: 1,
+            pass_times: false,
             mesh_vertices: 1,
             mesh_indices: 1,
             capacities: Capacities::SMALLEST,
@@ -210,7 +212,7 @@ impl Target {
             gpu,
             program,
             &settings,
-            InstanceSettings { timestamps: true, ..InstanceSettings::default() }
+            InstanceSettings { timestamps: shape.pass_times, ..InstanceSettings::default() }
         ))?;
         Ok(Self { runner, shape, materials: MaterialSets::default(), resident: false })
     }

@@ -3,7 +3,9 @@
 use glam::camera::rh::proj::vulkan::{perspective, perspective_infinite_reverse};
 use glam::{Mat4, Vec3};
 use rgraph_renderer::TemporalResetReason as Reason;
-use rgraph_renderer::{Error, Material, Mesh, PixelRect, Snapshot, TemporalMode, Visibility};
+use rgraph_renderer::{
+    Error, Material, Mesh, PixelRect, Renderer, RendererConfig, Snapshot, TemporalMode, Visibility,
+};
 
 use crate::fixtures::{RED, add, darkness, label, wires, yard};
 use crate::stage::{OFF, SIZE, Stage, TAA, UPSCALE};
@@ -181,6 +183,16 @@ fn frames_overlap_and_each_reports_its_own_passes() {
             assert!(frame.stats.graph_passes.iter().any(|pass| pass.gpu_ms.unwrap() > 0.0));
         }
     }
+}
+
+#[test]
+fn without_pass_times_the_passes_are_still_listed() {
+    let _turn = rgraph_tests::gpu::take_turn();
+    let config = RendererConfig { shadow_size: 64, validate: true, ..RendererConfig::new(SIZE) };
+    let mut renderer = Renderer::new(RendererConfig { pass_times: false, ..config }).unwrap();
+    renderer.render(&darkness(0.0)).unwrap();
+    let passes = &renderer.finish().unwrap()[0].stats.graph_passes;
+    assert_eq!(passes.iter().map(|pass| pass.gpu_ms).collect::<Vec<_>>(), [None; 3]);
 }
 
 #[test]
