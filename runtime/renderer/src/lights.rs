@@ -18,8 +18,9 @@ const ATLAS_COLUMNS: u32 = 4;
 const SUN_SOFTNESS: f32 = 3.0;
 /// Texels that a tile shows beyond its light's cone or cube face, for the filter to read.
 const TILE_MARGIN: f32 = 4.0;
-/// A local shadow's near plane, as a share of the light's range.
-const NEAR_SHARE: f32 = 0.02;
+/// A local shadow's near plane, as a share of the light's range. Nearer things cast no shadow. At
+/// this share, a step of 16-bit depth grows to about a texel at the end of the range.
+const NEAR_SHARE: f32 = 0.004;
 /// A wider cone gets the six views of a point light. Radians from its axis.
 const WIDEST_SINGLE_VIEW: f32 = 1.2;
 /// How far towards the sun things still cast shadows, in radii of the shadowed sphere.

@@ -10,6 +10,7 @@ mod occlusion;
 mod paths;
 mod reload;
 mod resolve;
+mod shadows;
 mod stage;
 mod surfaces;
 mod upscaler;
