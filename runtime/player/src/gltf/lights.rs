@@ -8,7 +8,7 @@ use std::f32::consts::FRAC_PI_2;
 use glam::{DVec3, Vec3, vec3};
 use gltf::json::extensions::scene::khr_lights_punctual::{self as punctual, Type};
 use gltf::json::{self};
-use rgraph_renderer::{Cone, Light, Sky, Snapshot, Sun};
+use rgraph_renderer::{Cone, Light, Material, Sky, Snapshot, Sun};
 
 use super::bounds::{Bounds, Fit, STAGE_RADIUS};
 use super::document::{get, valid};
@@ -27,6 +27,8 @@ const DAYLIGHT_DIRECTION: Vec3 = vec3(0.1, 0.68, 0.72);
 const BACKDROP: Vec3 = vec3(0.36, 0.5, 0.68);
 /// What is left of the sky in a scene that has only local lights.
 const NIGHT_SKY: f32 = 0.15;
+/// A surface that emits at least this radiance is taken for the bulb or the shade of a lamp.
+const GLOWING: f32 = 0.5;
 /// The renderer has one sun. Other directional lights become point lights this far away.
 const DISTANT: f32 = 1000.0 * STAGE_RADIUS as f32;
 
@@ -76,6 +78,12 @@ impl Lights {
         let exposure =
             f64::from(WELL_LIT) / metered[(metered.len() as f32 * DIMMER_SHARE) as usize];
         Ok(Self { lamps, exposure, subject })
+    }
+
+    /// glTF has no shadows, so files put their lights inside bulbs, which must let the light out.
+    pub fn pass_through(&self, material: &Material) -> bool {
+        material.emissive.max_element() >= GLOWING
+            && self.lamps.iter().any(|lamp| matches!(lamp.kind, Kind::Local { .. }))
     }
 
     pub fn shine(&self, nodes: &Nodes, snapshot: &mut Snapshot) {

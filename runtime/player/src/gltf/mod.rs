@@ -107,7 +107,7 @@ impl Model {
     /// Gives the meshes and textures to `renderer`.
     pub fn load(self, renderer: &mut Renderer) -> Result<Box<dyn Scene>, Error> {
         let materials = self.materials.upload(renderer)?;
-        let Stage { nodes, parts, .. } = &self.stage;
+        let Stage { nodes, parts, lights, .. } = &self.stage;
         let mut shared: Vec<Option<MeshId>> = vec![None; parts.primitives.len()];
         let (mut objects, mut poses) = (Vec::new(), Vec::new());
         for (number, part) in parts.list.iter().enumerate() {
@@ -127,6 +127,7 @@ impl Model {
             if material.alpha_mode != AlphaMode::Opaque {
                 material.opacity *= primitive.opacity;
             }
+            material.casts_shadow &= !lights.pass_through(&material);
             objects.push(Object {
                 id: Some(number as u64),
                 mesh,

@@ -350,3 +350,25 @@ fn lights_are_exposed_well_whatever_their_units() {
         }
     }
 }
+
+#[test]
+fn a_glowing_bulb_lets_its_light_out() {
+    let mut viewer = Viewer::new();
+    let mut file = File::square();
+    // The bulb lies between the lamp and the square, with its back to the camera.
+    let bulb = json!({ "mesh": 1, "translation": [0, 0, 1], "rotation": [0, 1, 0, 0] });
+    let lamp = json!({ "translation": [0, 0, 2] });
+    let mesh = file.at("meshes/0").clone();
+    file.set("materials/0", json!({ "pbrMetallicRoughness": { "metallicFactor": 0 } }))
+        .set("meshes/1", mesh)
+        .set("meshes/1/primitives/0/material", 1)
+        .set("nodes/2", bulb)
+        .set("nodes/3", lamp)
+        .set("nodes/3/extensions/KHR_lights_punctual/light", 0)
+        .set("extensions/KHR_lights_punctual/lights/0", json!({ "type": "point" }))
+        .set("scenes/0/nodes", json!([0, 1, 2, 3]));
+    let [dull, glowing] = [0, 1].map(|glow| {
+        viewer.shoot(file.set("materials/1/emissiveFactor", vec![glow; 3])).at(0.0, 0.0)[0]
+    });
+    assert!(dull < 60 && glowing > 120, "{dull}, {glowing}");
+}
