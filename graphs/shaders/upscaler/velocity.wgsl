@@ -41,7 +41,7 @@ fn depthBefore(uv: vec2f, moved: vec2f, device: f32) -> f32 {
     return clamp(seen, min(standing, carried), max(standing, carried));
 }
 
-@compute @workgroup_size(8, 8)
+@compute @workgroup_size(16, 8)
 fn main(@builtin(global_invocation_id) thread: vec3u) {
     let texel = thread.xy;
     // The resolve reads nothing outside the rectangle. Left of it or above, the difference wraps.

@@ -32,7 +32,7 @@ fn sharpened(pixel: vec2u, color: vec3f) -> vec3f {
     return fromWorking(clamp(center + MAX_SHARPENING * settings.sharpness * (center - mean), least, greatest));
 }
 
-@compute @workgroup_size(8, 8)
+@compute @workgroup_size(16, 8)
 fn temporalCompositeMain(@builtin(global_invocation_id) thread: vec3u) {
     let pixel = thread.xy;
     if any(pixel >= textureDimensions(picture)) {

@@ -338,3 +338,43 @@ fn bad_settings_and_frames_are_refused_and_change_nothing() {
         assert!(psnr(&engine.frame(|uv| striped(0.0, uv))) > settled - 1.0);
     });
 }
+
+#[test]
+fn other_formats_run_clean_and_a_dropped_frame_does_not_count() {
+    with_engines(|gpu, engine| {
+        let mut upscaler = engine(gpu, config(ColorRange::Display)).upscaler;
+        for names in [
+            ["B8G8R8A8_UNORM", "D24_UNORM_S8_UINT", HALVES],
+            ["B10G11R11_UFLOAT_PACK32", "D32_SFLOAT_S8_UINT", "R16G16_SFLOAT"],
+        ] {
+            let texture = |name: &str, extent, state| {
+                let info = TextureInfo { state, ..TextureInfo::new(name.parse().unwrap(), extent) };
+                gpu.texture(&info).unwrap()
+            };
+            let inputs = names.map(|name| texture(name, INPUT, State::Attachment));
+            let target = texture("R8G8B8A8_UNORM", OUTPUT, State::General);
+            let [color_format, depth_format, motion_format] =
+                inputs.each_ref().map(|it| rgraph_runtime::raw::format(it.shape().format));
+            let config =
+                UpscalerConfig { color_format, depth_format, motion_format, ..upscaler.config() };
+            upscaler.set_config(config).unwrap();
+            let [color, depth, motion] = inputs.each_ref().map(Texture::import);
+            let images =
+                UpscaleImages { color, depth, motion, reactive: None, target: target.import() };
+            let (jitter, projection) = (upscaler.jitter(), perspective(1.0, 1.5, 0.1, 100.0));
+            let frame = UpscaleFrame::new(images, Mat4::IDENTITY, projection, jitter);
+            // SAFETY: the textures stand as the config says, and the second frame is waited for.
+            unsafe {
+                let [discarded, commands] = [(); 2].map(|()| gpu.commands().unwrap());
+                drop(upscaler.record(discarded.raw(), &frame).unwrap());
+                assert_eq!(upscaler.jitter(), jitter);
+                let recorded = upscaler.record(commands.raw(), &frame).unwrap();
+                gpu.wait(gpu.submit([commands]).unwrap()).unwrap();
+                let id = recorded.submitted();
+                upscaler.retire(id);
+            }
+            assert_ne!(upscaler.jitter(), jitter);
+            assert!(target.read(0).unwrap().chunks(4).all(|texel| texel == [0, 0, 0, 255]));
+        }
+    });
+}

@@ -3,7 +3,7 @@
 use rgraph_host::Gpu;
 use rgraph_plan::State;
 use rgraph_player::scenes::BuiltIn;
-use rgraph_renderer::ColorRange;
+
 use rgraph_runtime::raw::Owned;
 use rgraph_runtime::vk;
 
@@ -23,6 +23,8 @@ pub const SIZES: [([u32; 2], f64); 4] = [
 const LOOP_FRAMES: u32 = 4;
 const WARM_UP_FRAMES: usize = 32;
 const TIMED_FRAMES: usize = 201;
+/// The two take turns, and each keeps its middle round, so that a disturbance can't decide.
+const ROUNDS: usize = 5;
 
 #[derive(Clone, Copy)]
 pub struct Cost {
@@ -76,22 +78,28 @@ pub fn measure(gpu: &Gpu, output: [u32; 2], scale: f64) -> Result<Vec<Row>> {
     };
     let geometries = shots.iter().map(|shot| shot.geometry(gpu)).collect::<Result<Vec<_>>>()?;
     let mut rows = Vec::new();
-    for (space, range, format) in [
-        (Space::Display, ColorRange::Display, RGBA8),
-        (Space::Linear, ColorRange::LinearHdr, RGBA16F),
-    ] {
+    for (space, format) in [(Space::Display, RGBA8), (Space::Linear, RGBA16F)] {
         let colors = shots.iter().map(|shot| match space {
             Space::Display => shot.upload(gpu, format, &shot.rgba),
-            Space::Linear => shot.color(gpu, space, None),
+            _ => shot.color(gpu, space, None),
         });
         let colors = colors.collect::<Result<Vec<_>>>()?;
         let target = &texture(gpu, format, output, State::General)?;
         let jobs: Vec<_> = (shots.iter().zip(&colors).zip(&geometries))
             .map(|((shot, color), geometry)| Job { shot, color, geometry, mask: None, target })
             .collect();
-        let ours = cost(gpu, &mut Ours::new(gpu, jobs[0], range, false)?, &jobs)?;
-        let fsr2 = cost(gpu, &mut Fsr2::new(gpu, jobs[0], Setup::plain(space))?, &jobs)?;
-        let mut profiled = Ours::new(gpu, jobs[0], range, true)?;
+        let mut ours = Ours::new(gpu, jobs[0], space.range(), false)?;
+        let mut fsr2 = Fsr2::new(gpu, jobs[0], Setup::plain(space))?;
+        let mut rounds = [Vec::new(), Vec::new()];
+        for _ in 0..ROUNDS {
+            rounds[0].push(cost(gpu, &mut ours, &jobs)?);
+            rounds[1].push(cost(gpu, &mut fsr2, &jobs)?);
+        }
+        let [ours, fsr2] = rounds.map(|mut costs| {
+            costs.sort_by(|a, b| a.gpu_ms.unwrap_or(0.0).total_cmp(&b.gpu_ms.unwrap_or(0.0)));
+            costs[ROUNDS / 2]
+        });
+        let mut profiled = Ours::new(gpu, jobs[0], space.range(), true)?;
         cost(gpu, &mut profiled, &jobs)?;
         let passes =
             profiled.0.instance().timings().map(|it| (it.name.into(), it.gpu_ms)).collect();

@@ -9,7 +9,9 @@ use rgraph_host::{Gpu, Texture, TextureInfo};
 use rgraph_plan::State;
 use rgraph_player::scenes::Scene;
 use rgraph_quality::Image;
-use rgraph_renderer::{FinishedFrame, Renderer, RendererConfig, Snapshot, TemporalMode, Ui};
+use rgraph_renderer::{
+    ColorRange, FinishedFrame, Renderer, RendererConfig, Snapshot, TemporalMode, Ui,
+};
 use rgraph_runtime::bytemuck::{Pod, cast_slice};
 
 use crate::Result;
@@ -18,6 +20,10 @@ use crate::Result;
 const REFERENCE_SAMPLES: u32 = 8;
 /// One in this many colour channels of a poisoned frame is NaN or infinite.
 const POISON_PERIOD: usize = 30_011;
+
+/// The radiance that [`Space::Hdr`] shows as white.
+const HDR_WHITE: f32 = 64.0;
+const SHOULDER: f32 = 1.0 - 1.0 / HDR_WHITE;
 
 pub const RGBA8: &str = "R8G8B8A8_UNORM";
 pub const RGBA16F: &str = "R16G16B16A16_SFLOAT";
@@ -29,23 +35,52 @@ pub enum Space {
     Display,
     /// Linear light.
     Linear,
+    /// Linear light before a Reinhard tone curve, which the renderer's picture is taken to be after.
+    Hdr,
+}
+
+impl Space {
+    const ALL: [Self; 3] = [Self::Display, Self::Linear, Self::Hdr];
+
+    pub fn range(self) -> ColorRange {
+        if self == Self::Display { ColorRange::Display } else { ColorRange::LinearHdr }
+    }
+
+    fn value_of(self, level: u8) -> f32 {
+        let linear = rgraph_renderer::srgb(level.into()).z;
+        match self {
+            Self::Display => f32::from(level) / 255.0,
+            Self::Linear => linear,
+            Self::Hdr => linear / (1.0 - SHOULDER * linear),
+        }
+    }
+
+    /// What a display shows. NaN is black.
+    fn level_of(self, value: f32) -> u8 {
+        let shown = match self {
+            Self::Display => value,
+            Self::Linear if value <= 0.003_130_8 => 12.92 * value,
+            Self::Linear => 1.055 * value.powf(1.0 / 2.4) - 0.055,
+            Self::Hdr => {
+                let value = value.clamp(0.0, HDR_WHITE);
+                return Self::Linear.level_of(value / (1.0 + SHOULDER * value));
+            }
+        };
+        (255.0 * shown + 0.5) as u8
+    }
 }
 
 /// The bits of the half float for each 8-bit level, in each space.
-static TO_HALF: LazyLock<[[u16; 256]; 2]> = LazyLock::new(|| {
-    let spaces: [fn(u32) -> f32; 2] = [|it| it as f32 / 255.0, |it| rgraph_renderer::srgb(it).z];
-    spaces.map(|value| std::array::from_fn(|level| f16::from_f32(value(level as u32)).to_bits()))
+static TO_HALF: LazyLock<[[u16; 256]; 3]> = LazyLock::new(|| {
+    Space::ALL.map(|space| {
+        std::array::from_fn(|level| f16::from_f32(space.value_of(level as u8)).to_bits())
+    })
 });
 
-/// The 8-bit level that a display shows for each half float, in each space. NaN is black.
-static TO_LEVEL: LazyLock<[Vec<u8>; 2]> = LazyLock::new(|| {
-    let encode =
-        |it: f32| if it <= 0.003_130_8 { 12.92 * it } else { 1.055 * it.powf(1.0 / 2.4) - 0.055 };
-    let spaces: [fn(f32) -> f32; 2] = [|it| it, encode];
-    spaces.map(|shown| {
-        (0..=u16::MAX)
-            .map(|bits| (255.0 * shown(f16::from_bits(bits).to_f32()) + 0.5) as u8)
-            .collect()
+/// The 8-bit level for each half float, in each space.
+static TO_LEVEL: LazyLock<[Vec<u8>; 3]> = LazyLock::new(|| {
+    Space::ALL.map(|space| {
+        (0..=u16::MAX).map(|bits| space.level_of(f16::from_bits(bits).to_f32())).collect()
     })
 });
 

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 use std::ffi::{CStr, c_char};
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use fsr::{DispatchDescription, InitializationFlagBits as Flags, ResourceStates};
 use glam::{Vec2, vec2};
@@ -87,6 +87,10 @@ struct Driver {
 }
 
 static DRIVER: OnceLock<Driver> = OnceLock::new();
+
+/// All of FSR's contexts pass their constants through one global, so two threads that record at
+/// once would get each other's jitter.
+static RECORDING: Mutex<()> = Mutex::new(());
 
 thread_local! {
     /// The bytes that FSR has allocated on this thread.
@@ -203,7 +207,7 @@ impl Fsr2 {
         let known = DRIVER.get_or_init(|| Driver { entry, instance, device });
         assert_eq!(known.instance.handle(), info.instance.handle(), "FSR has another device");
         let mut flags = Flags::empty();
-        flags.set(Flags::ENABLE_HIGH_DYNAMIC_RANGE, setup.space == Space::Linear);
+        flags.set(Flags::ENABLE_HIGH_DYNAMIC_RANGE, setup.space != Space::Display);
         flags.set(Flags::ENABLE_AUTO_EXPOSURE, setup.auto_exposure);
         flags.set(Flags::ENABLE_DEPTH_INVERTED, setup.flip == Some(Flip::DepthDirection));
         let ([width, height, _], before) = (job.target.shape().extent, ALLOCATED.get());
@@ -284,9 +288,11 @@ impl Contender for Fsr2 {
             .jitter_offset((shot.jitter * signs([Flip::JitterX, Flip::JitterY])).to_array())
             .reset(shot.reset)
         };
+        let turn = RECORDING.lock().unwrap_or_else(PoisonError::into_inner);
         // SAFETY: a job's textures stand in these states, and `finish` waits for the frame.
         unsafe { self.context.dispatch(description) }
             .map_err(|error| format!("FSR 2 refused a frame: {error:?}"))?;
+        drop(turn);
         finish()
     }
 

@@ -6,7 +6,6 @@ use rgraph_host::Gpu;
 use rgraph_plan::State;
 use rgraph_player::scenes::BuiltIn;
 use rgraph_quality::{Image, Region, Scores, trail};
-use rgraph_renderer::ColorRange;
 
 use crate::contender::{Contender, Job, Ours, run};
 use crate::footage::{RGBA8, RGBA16F, Shot, Space, Studio, shown, texture};
@@ -62,17 +61,17 @@ fn play(
     let mut films = vec![Vec::new(); entries.len()];
     for (shot, frame) in shots.iter().zip(0..) {
         let (geometry, poison) = (shot.geometry(gpu)?, sequence.poisoned.then_some(frame));
-        let colors =
-            [shot.color(gpu, Space::Display, poison)?, shot.color(gpu, Space::Linear, poison)?];
         for (index, &Entry { setup, mask_limit }) in entries.iter().enumerate() {
-            let space = setup.map_or(Space::Display, |setup| setup.space);
+            let ours = if sequence.hdr { Space::Hdr } else { Space::Display };
+            let space = setup.map_or(ours, |setup| setup.space);
             let mask = mask_limit.map(|most| shot.mask(gpu, most)).transpose()?;
-            let (color, target) = (&colors[space as usize], setup.map_or(&bytes, |_| &halves));
+            let color = &shot.color(gpu, space, poison)?;
+            let target = if setup.is_some() || sequence.hdr { &halves } else { &bytes };
             let job = Job { shot, color, geometry: &geometry, mask: mask.as_ref(), target };
             if frame == 0 {
                 contenders.push(match setup {
                     Some(setup) => Box::new(Fsr2::new(gpu, job, setup)?),
-                    None => Box::new(Ours::new(gpu, job, ColorRange::Display, false)?),
+                    None => Box::new(Ours::new(gpu, job, space.range(), false)?),
                 });
             }
             run(gpu, &mut *contenders[index], job, None)?;
@@ -85,10 +84,11 @@ fn play(
 }
 
 /// Ours, and then every way in which FSR might do best.
-fn entries(reactive: bool) -> Vec<Entry> {
+fn entries(hdr: bool, reactive: bool) -> Vec<Entry> {
     let mut entries = vec![Entry { setup: None, mask_limit: reactive.then_some(1.0) }];
     let limits = if reactive { &MASK_LIMITS.map(Some)[..] } else { &[None] };
-    for (space, auto_exposure) in [(Space::Display, false), (Space::Linear, true)] {
+    let spaces = if hdr { [Space::Hdr; 2] } else { [Space::Display, Space::Linear] };
+    for (space, auto_exposure) in spaces.into_iter().zip([false, true]) {
         for sharpness in SHARPNESS {
             let setup = Some(Setup { space, auto_exposure, sharpness, flip: None });
             entries.extend(limits.iter().map(|&mask_limit| Entry { setup, mask_limit }));
@@ -142,7 +142,7 @@ pub fn measure<'a>(
     let mut rows = Vec::new();
     for &scale in &arguments.scale {
         let shots = studio.film(&mut *scene, scale, sequence.scored.end)?;
-        let entries = entries(shots.iter().any(Shot::is_reactive));
+        let entries = entries(sequence.hdr, shots.iter().any(Shot::is_reactive));
         let films = play(gpu, sequence, &shots, arguments.size, &entries)?;
         let figures: Vec<_> =
             films.iter().map(|it| Figures::of(sequence, it, &references)).collect();
@@ -154,7 +154,9 @@ pub fn measure<'a>(
             save_sheet(&path, [&references, &films[0], &films[best]])?;
         }
         let Entry { setup, mask_limit } = entries[best];
-        let Setup { space, sharpness, .. } = setup.expect("only the first entry is ours");
+        let Setup { space, auto_exposure, sharpness, .. } =
+            setup.expect("only the first entry is ours");
+        let exposed = if auto_exposure { ", auto-exposure" } else { "" };
         let sharpened = sharpness.map(|it| format!(", sharpness {it}")).unwrap_or_default();
         let masked = mask_limit.map(|most| format!(", mask up to {most}")).unwrap_or_default();
         rows.push(Row {
@@ -163,7 +165,7 @@ pub fn measure<'a>(
             input: shots[0].input,
             ours: figures[0],
             fsr2: figures[1..].iter().copied().fold(figures[best], Figures::best),
-            fsr2_setup: format!("{space:?}{sharpened}{masked}").to_lowercase(),
+            fsr2_setup: format!("{space:?}{exposed}{sharpened}{masked}").to_lowercase(),
         });
     }
     Ok(rows)

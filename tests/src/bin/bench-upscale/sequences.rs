@@ -57,12 +57,22 @@ pub struct Sequence {
     pub has_trail: bool,
     /// Whether the colour is strewn with NaN and infinity.
     pub poisoned: bool,
+    /// Whether the upscalers get it as HDR.
+    pub hdr: bool,
     source: Source,
 }
 
 impl Sequence {
     fn new(name: &str, set: Set, source: Source) -> Self {
-        Self { name: name.into(), set, scored: SCORED, has_trail: false, poisoned: false, source }
+        Self {
+            name: name.into(),
+            set,
+            scored: SCORED,
+            has_trail: false,
+            poisoned: false,
+            hdr: false,
+            source,
+        }
     }
 
     pub fn built_in(scene: BuiltIn) -> Self {
@@ -95,6 +105,7 @@ impl Sequence {
             script("smoke", Set::HeldOut, smoke),
             script("whip", Set::HeldOut, whip),
             script("drift", Set::HeldOut, drift),
+            Self { hdr: true, ..script("highlights", Set::HeldOut, highlights) },
         ]);
         all
     }
@@ -248,6 +259,18 @@ fn smoke(stage: &mut Stage, frame: f32) {
             ..Sprite::new(Some(stage.props.puff), Vec3::ZERO, Vec2::ONE)
         });
     }
+}
+
+/// White specks, from half a pixel to three wide, on a dim wall under a slow pan.
+fn highlights(stage: &mut Stage, frame: f32) {
+    stage.wall(0.2);
+    let mut random = fastrand::Rng::with_seed(2);
+    for _ in 0..150 {
+        let center = 2.0 * vec2(random.f32(), random.f32()) - 1.0;
+        let size = Vec2::splat(0.004 + 0.02 * random.f32());
+        stage.card(center, size, 0.5, 8.9, Material::unlit(Vec3::ONE));
+    }
+    stage.snapshot.view_projection *= Mat4::from_rotation_y(0.0015 * (frame - 56.0));
 }
 
 /// A turn so fast that a tenth of the picture comes from off screen in every frame.
