@@ -169,7 +169,8 @@ impl Renderer {
     }
 
     /// Submits a frame, and returns the earlier ones that have finished since the last call. It
-    /// waits only for the frame before the last. A refused snapshot changes nothing.
+    /// waits only for the frame before the last. A refused snapshot changes nothing; a frame that
+    /// finds no memory even as Off may cost the history.
     pub fn render(&mut self, snapshot: &Snapshot) -> Result<Vec<FinishedFrame>, Error> {
         self.executor.wait_until_in_flight(FRAMES_IN_FLIGHT - 1)?;
         let setting = self.effective_setting();
