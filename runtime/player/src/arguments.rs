@@ -15,7 +15,7 @@ const DEFAULT_UPSCALE: f64 = 0.67;
 
 /// Renders a scene through rgraph's Off or Temporal graph, with no window.
 ///
-/// Exit status: 0 fine, 1 an input is bad, or rendering or writing failed, 2 the call is wrong, 3 no usable Vulkan device.
+/// Exit status: 0 fine, 1 an input is bad, or rendering or writing failed, 2 the call is wrong, 3 no usable Vulkan device, or with --validate no validation layer.
 #[derive(Debug, clap::Parser)]
 #[command(name = "rgplay", version, after_help = lists())]
 pub struct Arguments {

@@ -127,6 +127,10 @@ fn check_paths(arguments: &Arguments) -> Result<(), Failure> {
     if matches!(&outputs[..], [picture, profile] if picture == profile) {
         return Err(Failure::Call("--out and --profile name the same file"));
     }
+    let ending = arguments.out.as_ref().and_then(|path| path.extension());
+    if ending.is_some_and(|ending| !ending.eq_ignore_ascii_case("png")) {
+        return Err(Failure::Call("--out writes a PNG: end its name in .png"));
+    }
     let scene = if let SceneName::File(path) = &arguments.scene { Some(path) } else { None };
     if arguments
         .bundle
@@ -175,6 +179,7 @@ fn play(arguments: &Arguments) -> Result<(), Failure> {
     for frame in 1..=frames {
         let mut snapshot = scene.frame(&mut renderer, frame - 1)?;
         snapshot.readback = frame == frames && arguments.out.is_some();
+        snapshot.read_counts = arguments.profile.is_some();
         hud::draw(&mut snapshot.ui, &renderer, frame);
         write(renderer.render(&snapshot)?)?;
         progress.advance_to(frame);
@@ -192,7 +197,8 @@ fn play(arguments: &Arguments) -> Result<(), Failure> {
     }
     let [width, height] = renderer.config().output_extent;
     let summary = format!(
-        "{frames} frames of {width}x{height}, {}, {}, in {:.1} s on {}",
+        "{frames} frame{} of {width}x{height}, {}, {}, in {:.1} s on {}",
+        if frames == 1 { "" } else { "s" },
         renderer.effective_setting().mode(),
         renderer.stats().map_or(config.visibility, |stats| stats.visibility),
         started.elapsed().as_secs_f32(),

@@ -129,6 +129,11 @@ impl Assets {
         rgba: &[u8],
         sampling: Sampling,
     ) -> Result<TextureId, Error> {
+        if rgba.is_empty()
+            || rgba.len() as u128 != 4 * u128::from(extent[0]) * u128::from(extent[1])
+        {
+            return Err(Error::TextureSize { extent, bytes: rgba.len() });
+        }
         let id = TextureId(fresh_id());
         self.insert_texture(Some(id), extent, rgba, sampling)?;
         Ok(id)

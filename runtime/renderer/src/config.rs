@@ -12,7 +12,7 @@ pub(crate) const MAX_SIDE: u32 = rgraph_plan::MAX_SIDE;
 pub(crate) const MIN_SHADOW_SIZE: u32 = 64;
 pub(crate) const MAX_FEEDBACK: f32 = 0.98;
 
-/// Who transforms and culls the objects. Each gives the same picture.
+/// Who transforms and culls the objects. Each gives the same picture, but for rounding at edges.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Visibility {
@@ -68,7 +68,7 @@ pub struct RendererConfig {
 }
 
 impl RendererConfig {
-    /// Off, on the Direct path, at this size.
+    /// Off, on the Direct path, at this size. For many objects, choose another [`Visibility`].
     pub fn new(output_extent: [u32; 2]) -> Self {
         Self {
             output_extent,

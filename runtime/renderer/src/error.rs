@@ -31,6 +31,14 @@ pub enum Error {
         "light {0} needs a finite position, a positive range, and for a cone a direction and an angle"
     )]
     Light(usize),
+    #[error("the sky's fog_distance is {0}, but must be above 0; it is infinite for no fog")]
+    FogDistance(f32),
+    #[error("the material of object {object} has a `{field}` that is not {rule}")]
+    Material { object: usize, field: &'static str, rule: &'static str },
+    #[error("a texture of {}x{} cannot be made of {bytes} bytes: it needs four for each texel, and a texel", .extent[0], .extent[1])]
+    TextureSize { extent: [u32; 2], bytes: usize },
+    #[error("the memory limit is {limit} bytes, but the renderer already holds {held}")]
+    MemoryLimit { limit: u64, held: u64 },
     #[error("two objects of one snapshot have the id {0}")]
     DuplicateObject(u64),
     #[error("{0:?} is not one of this renderer's meshes")]

@@ -48,6 +48,7 @@ mod view;
 pub use assets::{MeshId, Sampling, TextureId, Wrap};
 pub use config::{RendererConfig, Visibility};
 pub use error::Error;
+pub use glam;
 pub use mesh::{Mesh, Vertex};
 pub use renderer::Renderer;
 pub use rgraph_host::prepare_validation;

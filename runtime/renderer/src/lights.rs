@@ -46,6 +46,9 @@ impl FrameLights {
     /// Checks the lights. The sun is yet to be [aimed](Self::aim_sun).
     pub fn new(snapshot: &Snapshot, camera: &Camera, shadow_size: u32) -> Result<Self, Error> {
         let Snapshot { sun, sky, .. } = snapshot;
+        if sky.fog_distance < f32::MIN_POSITIVE || sky.fog_distance.is_nan() {
+            return Err(Error::FogDistance(sky.fog_distance));
+        }
         let to_sun = sun.direction.try_normalize().ok_or(Error::Sun)?;
         if !(sun.shadow_radius >= f32::MIN_POSITIVE && sun.shadow_center.is_finite()) {
             return Err(Error::Sun);

@@ -86,6 +86,10 @@ impl Renderer {
     /// Changes the settings from the next frame on, or refuses them and changes nothing.
     /// `validate` and `pass_times` stay as the renderer was created.
     pub fn set_config(&mut self, config: RendererConfig) -> Result<(), Error> {
+        let held = self.memory_bytes();
+        if let Some(limit) = config.memory_limit.filter(|&limit| limit < held) {
+            return Err(Error::MemoryLimit { limit, held });
+        }
         self.requested = config.check()?;
         let RendererConfig { validate, pass_times, .. } = self.config;
         let config = RendererConfig { validate, pass_times, ..config };
@@ -163,7 +167,8 @@ impl Renderer {
         Ok(())
     }
 
-    /// The stats of the last frame rendered. Its pass times are there once it has finished.
+    /// The stats of the last frame rendered, which has no pass times until it has finished. For
+    /// those, take the frames that [`Renderer::render`] returns.
     pub fn stats(&self) -> Option<&FrameStats> {
         self.stats.as_ref()
     }
@@ -233,7 +238,10 @@ impl Renderer {
             return (self.config.visibility, None);
         }
         let details = self.lacks.hzb.iter().map(|missing| format!(": {missing}"));
-        let reason = "the device cannot build an HZB".to_owned() + &details.collect::<String>();
+        let reason = match self.config.allow_hzb {
+            true => "the device cannot build an HZB".to_owned() + &details.collect::<String>(),
+            false => "`allow_hzb` rules out an HZB".to_owned(),
+        };
         (Visibility::Frustum, Some(reason))
     }
 

@@ -26,14 +26,16 @@ impl Scene {
     /// Checks the objects, and only then takes them in.
     pub fn begin(&mut self, objects: &[Object], assets: &Assets) -> Result<(), Error> {
         self.tracker.begin(objects)?;
-        let check = |object: &Object| {
+        let check = |index: usize| {
+            let object = &objects[index];
+            object.material.check(index)?;
             assets.mesh(object.mesh)?;
             assets.check_texture(object.material.texture)
         };
         if self.removals == assets.removals {
-            self.tracker.changes().iter().try_for_each(|change| check(&objects[change.index]))?;
+            self.tracker.changes().iter().try_for_each(|change| check(change.index))?;
         } else {
-            objects.iter().try_for_each(check)?;
+            (0..objects.len()).try_for_each(check)?;
         }
 
         self.renumbered = std::mem::replace(&mut self.ahead, true);

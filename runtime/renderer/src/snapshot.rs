@@ -163,6 +163,28 @@ pub struct Material {
 }
 
 impl Material {
+    /// Refuses a value that no picture can be made of. `object` is the index for the message.
+    pub(crate) fn check(&self, object: usize) -> Result<(), crate::Error> {
+        let colors = [("color", self.color), ("emissive", self.emissive)];
+        let shares = [
+            ("opacity", self.opacity),
+            ("roughness", self.roughness),
+            ("metalness", self.metalness),
+            ("unlit", self.unlit),
+            ("reactivity", self.reactivity),
+        ];
+        let color = colors.iter().find(|(_, color)| !color.is_finite()).map(|it| (it.0, "finite"));
+        let share = || {
+            shares
+                .iter()
+                .find(|(_, share)| !(0.0..=1.0).contains(share))
+                .map(|it| (it.0, "from 0 to 1"))
+        };
+        color
+            .or_else(share)
+            .map_or(Ok(()), |(field, rule)| Err(crate::Error::Material { object, field, rule }))
+    }
+
     /// A matte non-metal.
     pub const fn matte(color: Vec3) -> Self {
         Self {

@@ -215,6 +215,18 @@ fn bad_input_is_refused_and_odd_input_renders() {
     ));
     assert!(matches!(refusal(|s| s.sun.direction = Vec3::ZERO), Error::Sun));
     assert!(matches!(refusal(|s| s.lights[1].range = 0.0), Error::Light(1)));
+    assert!(matches!(refusal(|s| s.sky.fog_distance = 0.0), Error::FogDistance(_)));
+    assert!(matches!(
+        refusal(|s| s.objects[1].material.color = Vec3::NAN),
+        Error::Material { object: 1, field: "color", .. }
+    ));
+    assert!(matches!(
+        refusal(|s| s.objects[0].material.opacity = 2.0),
+        Error::Material { object: 0, field: "opacity", .. }
+    ));
+    assert!(matches!(renderer.add_texture([4, 4], &[0; 5]), Err(Error::TextureSize { .. })));
+    let starved = rgraph_renderer::RendererConfig { memory_limit: Some(1000), ..renderer.config() };
+    assert!(matches!(renderer.set_config(starved), Err(Error::MemoryLimit { .. })));
     assert!(matches!(
         renderer.set_temporal_mode(TemporalMode::Upscale, f64::NAN),
         Err(Error::Scale(_))

@@ -39,7 +39,8 @@ fn a_failed_reload_changes_nothing_and_a_good_one_resets_history() {
         assert_eq!(stage.stats().temporal_reset_reason, Reason::None);
     }
     // Good bundles, for which the device has no room.
-    stage.configure(|config| config.memory_limit = Some(0));
+    let held = stage.renderer.memory_bytes();
+    stage.configure(|config| config.memory_limit = Some(held));
     assert!(reload(&mut stage, &[&temporal]).is_err());
     stage.configure(|config| config.memory_limit = None);
     assert!(stage.shot(&snapshot) == undisturbed[5]);
