@@ -10,6 +10,7 @@ mod host;
 mod imports;
 mod raster;
 mod recording;
+mod released;
 mod requirements;
 mod setups;
 
