@@ -6,7 +6,8 @@ const HOLD_SHIFT: u32 = 4u;
 const ANCHORED_BIT: u32 = 0x100u;
 const SLIDING_BIT: u32 = 0x200u;
 const ACCEPTED_BIT: u32 = 0x400u;
-const MARK_BITS: u32 = 0x7ffu;
+const FAST_BIT: u32 = 0x800u;
+const MARK_BITS: u32 = 0xfffu;
 
 // What a pixel knows of a thing so thin that the samples sometimes miss it.
 struct Hold {
@@ -26,17 +27,20 @@ struct PastSurface {
     sliding: bool,
     // Whether its colour took anything from history.
     accepted: bool,
+    // Whether anything there was moving fast.
+    fast: bool,
 }
 
 fn packSurface(surface: PastSurface) -> f32 {
     let marks = surface.hold.missed | (surface.hold.patience << HOLD_SHIFT)
         | select(0u, ANCHORED_BIT, surface.hold.anchored)
-        | select(0u, SLIDING_BIT, surface.sliding) | select(0u, ACCEPTED_BIT, surface.accepted);
+        | select(0u, SLIDING_BIT, surface.sliding) | select(0u, ACCEPTED_BIT, surface.accepted)
+        | select(0u, FAST_BIT, surface.fast);
     return bitcast<f32>((bitcast<u32>(surface.depth) & ~MARK_BITS) | marks);
 }
 
 fn unpackSurface(texel: f32) -> PastSurface {
     let bits = bitcast<u32>(texel);
     let hold = Hold(bits & MAX_HOLD, (bits >> HOLD_SHIFT) & MAX_HOLD, (bits & ANCHORED_BIT) != 0u);
-    return PastSurface(texel, hold, (bits & SLIDING_BIT) != 0u, (bits & ACCEPTED_BIT) != 0u);
+    return PastSurface(texel, hold, (bits & SLIDING_BIT) != 0u, (bits & ACCEPTED_BIT) != 0u, (bits & FAST_BIT) != 0u);
 }

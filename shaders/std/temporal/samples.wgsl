@@ -10,6 +10,8 @@ const ACROSS_EDGE_SIGMA: f32 = 0.42;
 const ALONG_EDGE_SIGMA: f32 = 1.0;
 // The luma gradient, summed by the Sobel operator, at which an edge counts half.
 const EDGE_GRADIENT: f32 = 0.2;
+// An edge is level, or upright, if the squares of its steps differ by this factor between the axes.
+const EDGE_ANISOTROPY: f32 = 4.0;
 
 // An output pixel's place among the internal ones.
 struct Footprint {
@@ -28,6 +30,8 @@ struct Samples {
     greatest: vec3f,
     mean: vec3f,
     deviation: vec3f,
+    // Of each chroma with luma.
+    covariance: vec2f,
     lumaGradient: vec2f,
 }
 
@@ -55,13 +59,32 @@ fn colorAt(texel: vec2i) -> vec3f {
     return toWorking(select(vec3f(0.0), color, allFinite(vec4f(color, 0.0))));
 }
 
-// `side` is that of the pixel's square, in internal pixels.
-fn gatherSamples(footprint: Footprint, side: vec2f) -> Samples {
+// For each axis, from 0 to 1: how little luma changes along it, compared with the other.
+fn evenness(colors: ptr<function, array<vec3f, 9>>) -> vec2f {
+    var change = vec2f(0.0);
+    for (var line = 0; line < 3; line++) {
+        let row = vec3f(colors[3 * line].x, colors[3 * line + 1].x, colors[3 * line + 2].x);
+        let column = vec3f(colors[line].x, colors[line + 3].x, colors[line + 6].x);
+        let steps = vec4f(row.xz - row.y, column.xz - column.y);
+        change += vec2f(dot(steps.xy, steps.xy), dot(steps.zw, steps.zw));
+    }
+    return saturate((change.yx - EDGE_ANISOTROPY * change) / (change.yx + COLOR_NOISE * COLOR_NOISE));
+}
+
+// `square` is the size of the pixel, in internal pixels. It is stretched along a level or upright
+// edge, where pixels side by side would otherwise take their samples from different frames and
+// make a comb. A `thin` thing looks level between its steps, and would be blurred.
+fn gatherSamples(footprint: Footprint, square: vec2f, thin: bool) -> Samples {
     let zero = vec3f(0.0);
-    var samples = Samples(vec4f(0.0), vec3f(1.0), vec3f(-1.0), zero, zero, vec2f(0.0));
+    var samples = Samples(vec4f(0.0), vec3f(1.0), vec3f(-1.0), zero, zero, vec2f(0.0), vec2f(0.0));
     var squares = zero;
+    var colors: array<vec3f, 9>;
     for (var index = 0; index < 9; index++) {
-        let color = colorAt(footprint.texel + neighbor(index));
+        colors[index] = colorAt(footprint.texel + neighbor(index));
+    }
+    let side = mix(square, vec2f(1.0), evenness(&colors) * f32(!thin));
+    for (var index = 0; index < 9; index++) {
+        let color = colors[index];
         let step = vec2f(neighbor(index));
         let away = abs(footprint.offset + step) / side;
         let inside = 1.0 - smoothstep(vec2f(0.5 - BORDER_SOFTNESS), vec2f(0.5 + BORDER_SOFTNESS), away);
@@ -70,10 +93,12 @@ fn gatherSamples(footprint: Footprint, side: vec2f) -> Samples {
         samples.greatest = max(samples.greatest, color);
         samples.mean += color / 9.0;
         squares += color * color / 9.0;
+        samples.covariance += color.x * color.yz / 9.0;
         samples.lumaGradient += color.x * step * (2.0 - abs(step.yx));
     }
     samples.sum /= side.x * side.y;
     samples.deviation = sqrt(max(squares - samples.mean * samples.mean, zero));
+    samples.covariance -= samples.mean.x * samples.mean.yz;
     return samples;
 }
 

@@ -17,6 +17,8 @@ struct Surfaces {
     farthest: f32,
     // The nearest surface's motion, in output pixels, without jitter.
     motion: vec2f,
+    // The greatest speed of the nearest sample, the farthest and the pixel's own.
+    topSpeed: f32,
     // How fast it slides over the farthest one, in output pixels a frame.
     parallax: f32,
     // A texel of that background, clear of the silhouette.
@@ -82,6 +84,7 @@ fn gatherSurfaces(center: vec2i) -> Surfaces {
     let stepBehind = 1.0 / surfaces.depth - 1.0 / depthAt(2 * center - front);
     let motion = select(velocity.xy, own.xy, stepToFront < SILHOUETTE_STEP * stepBehind);
     surfaces.motion = select(motion, vec2f(0.0), length(motion) < STILL_SPEED);
+    surfaces.topSpeed = max(length(velocity.xy), length(own.xy));
     surfaces.previousDepth = velocity.z;
     surfaces.trust = min(velocity.w, own.w);
     surfaces.reactivity = select(0.0, 1.0 - own.w, own.z > 0.0);
@@ -89,7 +92,10 @@ fn gatherSurfaces(center: vec2i) -> Surfaces {
     if surfaces.farthest > surfaces.nearest * (1.0 + LEAST_DEPTH_STEP) {
         surfaces.thin = isThin(front, 2.0 / (1.0 / surfaces.nearest + 1.0 / surfaces.farthest));
         surfaces.beside = back + sign(back - front);
-        surfaces.parallax = distance(velocity.xy, velocityAt(back).xy);
+        let behind = velocityAt(back).xy;
+        // At an object's foot, both the nearest and the farthest sample may be the floor's.
+        surfaces.parallax = max(distance(velocity.xy, behind), distance(velocity.xy, own.xy));
+        surfaces.topSpeed = max(surfaces.topSpeed, length(behind));
     }
     return surfaces;
 }

@@ -7,7 +7,7 @@ use rgraph_player::scenes::BuiltIn;
 use rgraph_renderer::{Renderer, Visibility};
 
 use crate::studio::{OFF, Studio, config};
-use crate::{accuracy, framing, trails};
+use crate::{accuracy, contact, framing, trails};
 
 /// The shipped temporal graph, built with each (old, new) edit made in the `std/` library.
 fn bundle_with(edits: &[(&str, &str)]) -> Vec<u8> {
@@ -73,6 +73,18 @@ fn history_that_is_neither_rejected_nor_clipped() {
         &[unrejected, unclipped, unclamped],
         door,
         &["the trail", "the error where it was"],
+    );
+}
+
+#[test]
+fn a_plain_box_of_colours_square_pixels_and_no_memory_of_motion() {
+    let boxed = ("plausibleChroma(boxed, samples)", "boxed.yz");
+    let square = ("evenness(&colors) * f32(!thin)", "vec2f(0.0)");
+    let forgetful = ("past.fast &&", "false &&");
+    assert_caught(
+        &[boxed, square, forgetful],
+        contact::sliding_cube,
+        &["the stained area", "the comb", "PSNR in motion"],
     );
 }
 

@@ -3,9 +3,8 @@
 use glam::Vec3;
 use rgraph_player::scenes::{BuiltIn, OFFSET_RECT, OFFSET_SIZE, UI_PANEL};
 use rgraph_quality::{Image, Region};
-use rgraph_renderer::TemporalMode;
 
-use crate::studio::{Film, OFF, Studio, TAA, UPSCALE, accept, worst_error};
+use crate::studio::{Film, HALF, OFF, Studio, TAA, UPSCALE, accept, worst_error};
 
 fn within(region: &Region, images: &[Image]) -> Vec<Image> {
     images.iter().map(|image| region.pick(image).unwrap()).collect()
@@ -28,13 +27,12 @@ fn ui_pixels_equal_offs() {
 }
 
 pub fn offset_rectangle(studio: &mut Studio<'_>) {
-    let half = (TemporalMode::Upscale, 0.5);
-    for film in studio.films_in(&[OFF, TAA, UPSCALE, half], BuiltIn::Offset, &(0..4)) {
+    for film in studio.films_in(&[OFF, TAA, UPSCALE, HALF], BuiltIn::Offset, &(0..4)) {
         let (name, stats) = (&film.name, &film.frames[0].stats);
         assert_eq!(stats.output_extent, OFFSET_SIZE);
         assert_eq!(
             stats.internal_extent == [160, 121],
-            film.config.render_scale == half.1,
+            film.config.render_scale == HALF.1,
             "{name}"
         );
         expect_offs_ui(studio, &film);

@@ -3,6 +3,7 @@
 //! With `--nocapture`, every figure is printed beside its bound.
 
 mod accuracy;
+mod contact;
 mod faults;
 mod framing;
 mod resets;

@@ -16,6 +16,7 @@ pub type Mode = (TemporalMode, f64);
 pub const OFF: Mode = (TemporalMode::Off, 1.0);
 pub const TAA: Mode = (TemporalMode::Taa, 1.0);
 pub const UPSCALE: Mode = (TemporalMode::Upscale, 0.67);
+pub const HALF: Mode = (TemporalMode::Upscale, 0.5);
 
 /// The most by which a picture with no history may differ from Off's, in mean levels of 255.
 pub const FRESH_ERROR: f64 = 8.0;

@@ -6,7 +6,7 @@ mod sequences;
 use rgraph_renderer::{Error, Renderer, Snapshot};
 
 pub use self::sequences::{OFFSET_RECT, OFFSET_SIZE, STEP_FRAMES, UI_PANEL};
-use self::sequences::{Script, Sequence, cards, changes, yard};
+use self::sequences::{Script, Sequence, cards, changes, tiles, yard};
 
 const FRAMES_PER_SECOND: f32 = 60.0;
 
@@ -46,6 +46,10 @@ pub enum BuiltIn {
     Orbit,
     /// A red cube tumbles past a grey wall
     Cube,
+    /// A red cube and its shadow slide over blue and white tiles, and vanish at frame 40
+    Contact,
+    /// The camera follows a flat red mat over those tiles, past a ball
+    Chase,
     /// A red door swings open on a grey room
     Door,
     /// A red block comes out from behind a wall that hides a crowd
@@ -83,6 +87,8 @@ impl BuiltIn {
             Self::Yard => yard::still,
             Self::Orbit => yard::orbit,
             Self::Cube => cards::cube,
+            Self::Contact => tiles::contact,
+            Self::Chase => tiles::chase,
             Self::Door => cards::door,
             Self::Emerge => cards::emerge,
             Self::Cut => yard::cut,

@@ -4,6 +4,7 @@
 
 pub mod cards;
 pub mod changes;
+pub mod tiles;
 pub mod yard;
 
 use glam::{Mat4, Vec3};
@@ -34,6 +35,8 @@ pub struct Take {
     ball: MeshId,
     /// Eight grey squares a side.
     checker: TextureId,
+    /// The same in blue and white.
+    tiles: TextureId,
     /// A white ring, on nothing.
     ring: TextureId,
 }
@@ -78,6 +81,9 @@ impl Sequence {
             let grey = [80, 190][((x / 8 + y / 8) % 2) as usize];
             [grey, grey, grey, 255]
         })?;
+        let tiles = texture(renderer, |x, y| {
+            [[240, 240, 240, 255], [50, 50, 200, 255]][((x / 8 + y / 8) % 2) as usize]
+        })?;
         let ring = texture(renderer, |x, y| {
             let radius = (x as f32 - 31.5).hypot(y as f32 - 31.5);
             [255, 255, 255, if (12.0..30.0).contains(&radius) { 255 } else { 0 }]
@@ -89,6 +95,7 @@ impl Sequence {
             square: renderer.add_mesh(&Mesh::square())?,
             ball: renderer.add_mesh(&Mesh::sphere(16))?,
             checker,
+            tiles,
             ring,
         };
         Ok(Self { first, script })
