@@ -64,14 +64,21 @@ fn runs_give_exact_texels() {
     }
     assert!(runs.len() > 70);
     gpu::with_device(needs, Requirements::default(), |gpu| {
+        let mut wrong = Vec::new();
         for (case, graph, directive) in runs {
-            println!("{}: {directive}", case.path.display());
-            run(gpu, &graph, directive);
+            let name = format!("{}: {directive}", case.path.display());
+            println!("{name}");
+            let [found, expected] = run(gpu, &graph, directive);
+            if found != expected {
+                wrong.push(format!("{name}\n  found {found:?}"));
+            }
         }
+        assert!(wrong.is_empty(), "{}", wrong.join("\n"));
     });
 }
 
-fn run(gpu: &Gpu, graph: &Arc<Graph>, directive: &str) {
+/// The texels found, and those that the directive expects.
+fn run(gpu: &Gpu, graph: &Arc<Graph>, directive: &str) -> [Vec<u32>; 2] {
     let (arguments, formula) = directive.split_once(" => ").unwrap();
     let (mut size, mut frames, mut settings) = ([0; 2], 1, Vec::new());
     for pair in arguments.split(' ').collect::<Vec<_>>().chunks(2) {
@@ -103,8 +110,9 @@ fn run(gpu: &Gpu, graph: &Arc<Graph>, directive: &str) {
         let terms = formula.split(" + ");
         terms.map(|term| term.split(" * ").map(|word| factor(word, x, y)).product::<u32>()).sum()
     };
-    assert_eq!(gpu::read(&mut runner, "result"), gpu::texels(size, texel));
+    let found = gpu::read(&mut runner, "result");
     gpu.check_validation().unwrap_or_else(|error| panic!("{error}"));
+    [found, gpu::texels(size, texel)]
 }
 
 /// `x`, `y`, a number, or `min` of these.
