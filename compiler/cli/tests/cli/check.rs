@@ -29,9 +29,9 @@ fn warnings_fail_only_when_denied() {
 #[test]
 fn a_folder_is_searched_and_a_shared_fault_is_reported_once() {
     let project = Project::new();
-    project.write("all/shared.rgraph", "record R { a: vec5 }");
-    project.write("all/a.rgraph", "use \"shared.rgraph\"\ngraph A { compute P { keep } }");
-    project.write("all/deep/b.rgraph", "use \"../shared.rgraph\"\ngraph B { compute P { keep } }");
+    project.write("all/common.rgraph", "record R { a: vec5 }");
+    project.write("all/a.rgraph", "use \"common.rgraph\"\ngraph A { compute P { keep } }");
+    project.write("all/deep/b.rgraph", "use \"../common.rgraph\"\ngraph B { compute P { keep } }");
     project.write("all/notes.txt", "not a graph");
     assert_eq!(project.rgc("check all --format json").stdout.lines().count(), 1);
     project.fails("check all all/a.rgraph", 1, "checked 3 files: 1 error");
