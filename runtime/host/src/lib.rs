@@ -21,8 +21,9 @@ pub use error::{Error, Result};
 pub use gpu::{DEVICE_VARIABLE, Gpu, GpuSettings};
 pub use instance::LABELS_VARIABLE;
 pub use queue::{Commands, Submission};
+pub use rgraph_runtime::raw::ImageShape;
 pub use runner::{HostFrame, PreparedFrame, Runner};
-pub use texture::{Texture, TextureInfo};
+pub use texture::Texture;
 pub use validation::prepare_validation;
 
 /// What these locks guard is whole at every point where a panic can start.

@@ -14,53 +14,6 @@ use crate::{DescriptorSource, Error, Gpu, Result};
 const FROM: vk::ImageLayout = vk::ImageLayout::TRANSFER_SRC_OPTIMAL;
 const TO: vk::ImageLayout = vk::ImageLayout::TRANSFER_DST_OPTIMAL;
 
-/// What a texture is made from.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct TextureInfo {
-    /// Its format.
-    pub format: Format,
-    /// Width, height and depth.
-    pub extent: [u32; 3],
-    /// The number of mip levels.
-    pub mips: u32,
-    /// The number of layers; six for each cube.
-    pub layers: u32,
-    /// Samples for each texel.
-    pub samples: u32,
-    /// The type of its view.
-    pub view_type: ViewType,
-    /// Usage that it must have. A plain 2D texture also gets all that its format offers.
-    pub usage: Usage,
-    /// Other formats that a graph views it in.
-    pub view_formats: Vec<Format>,
-    /// How it stands between frames: the `from` and `to` of an import. `Undefined` is `General`.
-    pub state: State,
-}
-
-impl TextureInfo {
-    /// A 2D texture with one mip level, in the `general` state.
-    pub fn new(format: Format, [width, height]: [u32; 2]) -> Self {
-        Self {
-            format,
-            extent: [width, height, 1],
-            mips: 1,
-            layers: 1,
-            samples: 1,
-            view_type: ViewType::D2,
-            usage: Usage::empty(),
-            view_formats: Vec::new(),
-            state: State::General,
-        }
-    }
-
-    /// A texture for an import, from [`Instance::image_shape`](rgraph_runtime::Instance::image_shape).
-    pub fn for_import(shape: &ImageShape, state: State) -> Self {
-        let ImageShape { format, extent, mips, layers, samples, view_type, usage, view_formats } =
-            shape.clone();
-        Self { format, extent, mips, layers, samples, view_type, usage, view_formats, state }
-    }
-}
-
 /// An image with a view. Writes and reads take their turn among the frames.
 pub struct Texture {
     objects: Deferred<(Option<Owned<vk::ImageView>>, raw::Image)>,
@@ -96,19 +49,15 @@ fn layout_of(gpu: &Gpu, shape: &ImageShape, state: State) -> Result<vk::ImageLay
 }
 
 impl Gpu {
-    /// A texture of zeros.
-    pub fn texture(&self, info: &TextureInfo) -> Result<Texture> {
-        let TextureInfo {
-            format,
-            extent,
-            mips,
-            layers,
-            samples,
-            view_type,
-            usage,
-            view_formats,
-            state,
-        } = info.clone();
+    /// A texture of zeros, in the `general` state.
+    pub fn texture(&self, shape: &ImageShape) -> Result<Texture> {
+        self.texture_in(shape, State::General)
+    }
+
+    /// A texture of zeros that stands in `state` between frames: the `from` and `to` of an import.
+    /// `Undefined` is `General`. Besides the shape's usage, it gets all that its format offers.
+    pub fn texture_in(&self, shape: &ImageShape, state: State) -> Result<Texture> {
+        let &ImageShape { format, extent, mips, layers, samples, view_type, usage, .. } = shape;
         let (device, aspects) = (self.device(), format.aspects());
         if view_type == ViewType::CubeArray && !device.has(Feature::ImageCubeArray) {
             return Err(rgraph_runtime::Error::Unsupported(vec![Missing::Feature(
@@ -124,8 +73,7 @@ impl Gpu {
             offered -= Usage::COLOR_ATTACHMENT | Usage::DEPTH_STENCIL_ATTACHMENT;
         }
         let usage = usage | offered | Usage::TRANSFER_DST;
-        let shape =
-            ImageShape { format, extent, mips, layers, samples, view_type, usage, view_formats };
+        let shape = ImageShape { usage, ..shape.clone() };
         let layout = layout_of(self, &shape, state)?;
         let object = raw::Image::new(device, "host texture", &shape)?;
         let (image, range) = (object.raw(), shape.range());

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::Vec3;
 use rgraph_graphs::records::MeshVertex;
-use rgraph_host::{Gpu, Sampler, Texture, TextureInfo};
+use rgraph_host::{Gpu, ImageShape, Sampler, Texture};
 use rgraph_plan::{AddressMode, BorderColor, Feature, Filter, Format, Number, Reduction, State};
 use rustc_hash::FxHashMap;
 
@@ -224,11 +224,8 @@ fn sampled_texture(
     texels: &[u8],
 ) -> Result<Texture, Error> {
     let format = Format::from_name(format).expect("the callers name core formats");
-    let texture = gpu.texture(&TextureInfo {
-        mips,
-        state: State::Sampled,
-        ..TextureInfo::new(format, extent)
-    })?;
+    let texture =
+        gpu.texture_in(&ImageShape { mips, ..ImageShape::new(format, extent) }, State::Sampled)?;
     texture.write(0, texels)?;
     Ok(texture)
 }

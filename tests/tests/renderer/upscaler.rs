@@ -3,7 +3,7 @@
 use glam::camera::rh::proj::vulkan::{perspective, perspective_infinite_reverse};
 use glam::{Mat4, Vec2, Vec3, vec2, vec3};
 use half::f16;
-use rgraph_host::{Gpu, Texture, TextureInfo};
+use rgraph_host::{Gpu, ImageShape, Texture};
 use rgraph_plan::State;
 use rgraph_quality::Image;
 use rgraph_renderer::*;
@@ -61,8 +61,8 @@ fn with_engines(test: impl for<'a> FnOnce(&'a Gpu, fn(&'a Gpu, UpscalerConfig) -
 
 impl Engine<'_> {
     fn texture(&self, format: &str, extent: [u32; 2], state: State, bytes: &[u8]) -> Texture {
-        let info = TextureInfo { state, ..TextureInfo::new(format.parse().unwrap(), extent) };
-        let texture = self.gpu.texture(&info).unwrap();
+        let shape = ImageShape::new(format.parse().unwrap(), extent);
+        let texture = self.gpu.texture_in(&shape, state).unwrap();
         texture.write(0, bytes).unwrap();
         texture
     }
@@ -348,8 +348,8 @@ fn other_formats_run_clean_and_a_dropped_frame_does_not_count() {
             ["B10G11R11_UFLOAT_PACK32", "D32_SFLOAT_S8_UINT", "R16G16_SFLOAT"],
         ] {
             let texture = |name: &str, extent, state| {
-                let info = TextureInfo { state, ..TextureInfo::new(name.parse().unwrap(), extent) };
-                gpu.texture(&info).unwrap()
+                let shape = ImageShape::new(name.parse().unwrap(), extent);
+                gpu.texture_in(&shape, state).unwrap()
             };
             let inputs = names.map(|name| texture(name, INPUT, State::Attachment));
             let target = texture("R8G8B8A8_UNORM", OUTPUT, State::General);

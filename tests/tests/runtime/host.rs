@@ -1,6 +1,6 @@
 //! Host-recorded passes, host sets, and the host crate's own objects.
 
-use rgraph_host::TextureInfo;
+use rgraph_host::ImageShape;
 use rgraph_plan::State;
 use rgraph_runtime::{self as rt, Error, HostPass, NoHostPasses, vk};
 use rgraph_tests::gpu::*;
@@ -112,20 +112,16 @@ fn a_host_set_names_a_graph_image() {
 #[test]
 fn textures_and_buffers_take_bytes_and_make_mips() {
     with_device(Default::default(), Default::default(), |gpu| {
-        let info = TextureInfo {
-            mips: 2,
-            state: State::Sampled,
-            ..TextureInfo::new(format("R8_UNORM"), [2, 2])
-        };
-        let texture = gpu.texture(&info).unwrap();
+        let shape = ImageShape { mips: 2, ..ImageShape::new(format("R8_UNORM"), [2, 2]) };
+        let texture = gpu.texture_in(&shape, State::Sampled).unwrap();
         assert_eq!(texture.read(0).unwrap(), [0; 4]);
         texture.write(0, &[10, 30, 50, 70]).unwrap();
         texture.generate_mips().unwrap();
         assert_eq!(texture.read(1).unwrap(), [40]);
         assert_refused(texture.write(0, &[1]), "takes 4 bytes, not 1");
         assert_refused(texture.read(2), "no mip level 2");
-        assert_refused(gpu.texture(&TextureInfo { mips: 3, ..info.clone() }), "more mips");
-        assert_refused(gpu.texture(&TextureInfo { extent: [0, 1, 1], ..info }), "is empty");
+        assert_refused(gpu.texture(&ImageShape { mips: 3, ..shape.clone() }), "more mips");
+        assert_refused(gpu.texture(&ImageShape { extent: [0, 1, 1], ..shape }), "is empty");
 
         let buffer = gpu.buffer(5).unwrap();
         buffer.write(3, &[8, 9]).unwrap();

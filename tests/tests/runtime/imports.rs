@@ -1,6 +1,6 @@
 //! The host's images and buffers in a frame.
 
-use rgraph_host::{Gpu, Runner, Texture, TextureInfo};
+use rgraph_host::{Gpu, ImageShape, Runner, Texture};
 use rgraph_plan::{Access, Layout, Requirements, Scope, Source, Stages, State, Usage};
 use rgraph_runtime::{ImportBuffer, ImportImage, InstanceSettings, bytemuck, raw, vk};
 use rgraph_tests::gpu::*;
@@ -14,7 +14,7 @@ const THROUGH: &str = r#"
 "#;
 
 pub fn filled(gpu: &Gpu, size: [u32; 2], value: u32) -> Texture {
-    let texture = gpu.texture(&TextureInfo::new(format("R32_UINT"), size)).unwrap();
+    let texture = gpu.texture(&ImageShape::new(format("R32_UINT"), size)).unwrap();
     texture.write(0, bytemuck::cast_slice(&texels(size, |_, _| value))).unwrap();
     texture
 }
@@ -55,7 +55,7 @@ fn wrong_missing_and_overlapping_images_are_refused() {
     with_gpu(&graph, |gpu| {
         let mut runner = runner(gpu, &graph, [2, 2]);
         let (good, small) = (filled(gpu, [2, 2], 0), filled(gpu, [2, 1], 0));
-        let float = gpu.texture(&TextureInfo::new(format("R32_SFLOAT"), [2, 2])).unwrap();
+        let float = gpu.texture(&ImageShape::new(format("R32_SFLOAT"), [2, 2])).unwrap();
         let sampled_only = good.import().usage(vk::ImageUsageFlags::SAMPLED);
         assert_refused(try_submit(&mut runner, nothing), "has not given");
         assert_refused(
@@ -72,13 +72,13 @@ fn wrong_missing_and_overlapping_images_are_refused() {
         assert_refused(pass_through(&mut runner, good.import(), good.import()), "overlap");
 
         // Two parts of one image don't overlap.
-        let info = TextureInfo {
+        let shape = ImageShape {
             mips: 2,
             layers: 2,
             view_type: rgraph_plan::ViewType::D2Array,
-            ..TextureInfo::new(format("R32_UINT"), [4, 4])
+            ..ImageShape::new(format("R32_UINT"), [4, 4])
         };
-        let atlas = gpu.texture(&info).unwrap();
+        let atlas = gpu.texture(&shape).unwrap();
         pass_through(
             &mut runner,
             atlas.import().starting_at(1, 0),
@@ -146,7 +146,7 @@ fn a_swapchain_has_the_hosts_format_and_may_be_absent_while_it_is_skipped() {
             let mut runner =
                 Runner::new(gpu, &program, &configure, InstanceSettings::default()).unwrap();
             frame(&mut runner, nothing);
-            let screen = gpu.texture(&TextureInfo::new(format(name), [1, 1])).unwrap();
+            let screen = gpu.texture(&ImageShape::new(format(name), [1, 1])).unwrap();
             frame(&mut runner, |frame| {
                 frame.set_flag("show", true).and(frame.import_image("screen", screen.import()))
             });
@@ -168,10 +168,7 @@ fn passes_use_parts_of_an_imported_image() {
     with_gpu(&graph, |gpu| {
         let mut runner = runner(gpu, &graph, [2, 2]);
         let chain = gpu
-            .texture(&TextureInfo::for_import(
-                runner.instance().image_shape("chain").unwrap(),
-                State::Sampled,
-            ))
+            .texture_in(runner.instance().image_shape("chain").unwrap(), State::Sampled)
             .unwrap();
         chain.write(0, bytemuck::cast_slice(&[6_u32; 4])).unwrap();
         frame(&mut runner, |frame| frame.import_image("chain", chain.import()));

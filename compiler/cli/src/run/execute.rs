@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use rgraph_host::{Buffer, Gpu, Runner, Texture, TextureInfo};
+use rgraph_host::{Buffer, Gpu, Runner, Texture};
 use rgraph_plan::{Config, Graph, Ownership, ResourceKind, State, VariantId};
 use rgraph_runtime::{
     self as rt, FrameId, HostPass, ImportAccelerationStructure, InstanceSettings, Program, raw, vk,
@@ -71,10 +71,7 @@ impl<'a> Session<'a> {
             let name = resource.name.as_str();
             let import = match (resource.ownership, &resource.kind) {
                 (Ownership::Import { from, to }, ResourceKind::Image(_)) => Some(Import::Image(
-                    gpu.texture(&TextureInfo::for_import(
-                        runner.instance().image_shape(name)?,
-                        from,
-                    ))?,
+                    gpu.texture_in(runner.instance().image_shape(name)?, from)?,
                     to,
                 )),
                 (Ownership::Import { .. }, ResourceKind::Buffer(_)) => {

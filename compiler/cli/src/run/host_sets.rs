@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use rgraph_host::{Buffer, DescriptorSet, DescriptorSource, Gpu, Sampler, Texture, TextureInfo};
+use rgraph_host::{Buffer, DescriptorSet, DescriptorSource, Gpu, ImageShape, Sampler, Texture};
 use rgraph_plan::{
     self as plan, Binding, DescriptorKind, Format, Graph, Numeric, Texels, Type, Variant, ViewType,
 };
@@ -47,11 +47,11 @@ fn texture(gpu: &Gpu, texels: Option<Texels>) -> Outcome<Texture> {
     let view_type = texels.and_then(|it| it.view_type).unwrap_or(ViewType::D2);
     let layers = if matches!(view_type, ViewType::Cube | ViewType::CubeArray) { 6 } else { 1 };
     let samples = if texels.is_some_and(|it| it.multisampled) { 4 } else { 1 };
-    Ok(gpu.texture(&TextureInfo {
+    Ok(gpu.texture(&ImageShape {
         view_type,
         layers,
         samples,
-        ..TextureInfo::new(format, [1, 1])
+        ..ImageShape::new(format, [1, 1])
     })?)
 }
 

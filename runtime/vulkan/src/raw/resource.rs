@@ -32,6 +32,20 @@ pub struct ImageShape {
 }
 
 impl ImageShape {
+    /// A 2D image with one mip level, and no usage yet.
+    pub fn new(format: Format, [width, height]: [u32; 2]) -> Self {
+        Self {
+            format,
+            extent: [width, height, 1],
+            mips: 1,
+            layers: 1,
+            samples: 1,
+            view_type: ViewType::D2,
+            usage: Usage::empty(),
+            view_formats: Vec::new(),
+        }
+    }
+
     /// All its subresources.
     pub fn range(&self) -> vk::ImageSubresourceRange {
         vk::ImageSubresourceRange::default()

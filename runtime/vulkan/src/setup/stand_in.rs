@@ -44,16 +44,8 @@ impl StandIn {
 }
 
 fn one_texel(device: &Device) -> Result<(Owned<vk::ImageView>, raw::Image), Error> {
-    let shape = ImageShape {
-        format: Format::from_name("R8_UNORM").expect("it is a format"),
-        extent: [1; 3],
-        mips: 1,
-        layers: 1,
-        samples: 1,
-        view_type: ViewType::D2,
-        usage: Usage::SAMPLED,
-        view_formats: Vec::new(),
-    };
+    let format = Format::from_name("R8_UNORM").expect("it is a format");
+    let shape = ImageShape { usage: Usage::SAMPLED, ..ImageShape::new(format, [1, 1]) };
     let image = raw::Image::new(device, "stand-in", &shape)?;
     // SAFETY: the image is bound, and this is a view of all of it, for its one usage.
     let view = unsafe {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use glam::{Mat4, Vec2, Vec3};
 use half::f16;
-use rgraph_host::{Gpu, Texture, TextureInfo};
+use rgraph_host::{Gpu, ImageShape, Texture};
 use rgraph_plan::State;
 use rgraph_player::scenes::Scene;
 use rgraph_quality::Image;
@@ -106,7 +106,7 @@ pub struct Geometry {
 }
 
 pub fn texture(gpu: &Gpu, format: &str, extent: [u32; 2], state: State) -> Result<Texture> {
-    Ok(gpu.texture(&TextureInfo { state, ..TextureInfo::new(format.parse()?, extent) })?)
+    Ok(gpu.texture_in(&ImageShape::new(format.parse()?, extent), state)?)
 }
 
 /// An upscaler's target, as the display shows it.

@@ -1,6 +1,6 @@
 //! The floor: a `chain` in hand-written ash, with everything made ahead and no memory shared.
 
-use rgraph_host::{Gpu, Texture, TextureInfo};
+use rgraph_host::{Gpu, ImageShape, Texture};
 use rgraph_plan::Format;
 use rgraph_runtime::{ash, vk};
 
@@ -19,7 +19,7 @@ impl ByHand {
     pub fn new(gpu: &Gpu, chain: &Workload) -> Self {
         use vk::{AccessFlags2 as Access, ImageLayout as Layout};
         let format = Format::from_name(FORMAT.0).unwrap();
-        let texture = |size| gpu.texture(&TextureInfo::new(format, size)).unwrap();
+        let texture = |size| gpu.texture(&ImageShape::new(format, size)).unwrap();
         let textures = Vec::from_iter(chain.passes.iter().map(|pass| texture(pass.size)));
         gpu.wait_idle().unwrap();
         let images = Vec::from_iter(textures.iter().map(Texture::raw));
