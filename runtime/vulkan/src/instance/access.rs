@@ -23,11 +23,6 @@ impl Instance {
             .ok_or_else(|| Error::not_a(name, "is not an image"))
     }
 
-    /// The allocated width, height and depth of any image of the variant.
-    pub fn extent_of<'n>(&self, image: impl Into<Name<'n, kind::Image>>) -> Result<[u32; 3]> {
-        Ok(self.image_shape(image)?.extent)
-    }
-
     /// The size and usage of any buffer of the variant.
     pub fn buffer_shape<'n>(&self, buffer: impl crate::BufferName<'n>) -> Result<&BufferShape> {
         let name = buffer.text();
