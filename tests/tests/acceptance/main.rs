@@ -6,6 +6,8 @@ mod accuracy;
 mod contact;
 mod faults;
 mod framing;
+#[path = "../common/modes.rs"]
+mod modes;
 mod resets;
 mod studio;
 mod trails;

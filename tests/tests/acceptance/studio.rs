@@ -9,30 +9,14 @@ use rgraph_player::scenes::BuiltIn;
 use rgraph_quality::{Frame, Image, Shoot, Treatment, images};
 use rgraph_renderer::{Renderer, RendererConfig, TemporalMode, Visibility};
 
-pub const SIZE: [u32; 2] = [160, 120];
-pub const PATHS: [Visibility; 3] = [Visibility::Direct, Visibility::Frustum, Visibility::Occlusion];
+pub use crate::modes::*;
 
-pub type Mode = (TemporalMode, f64);
-pub const OFF: Mode = (TemporalMode::Off, 1.0);
-pub const TAA: Mode = (TemporalMode::Taa, 1.0);
-pub const UPSCALE: Mode = (TemporalMode::Upscale, 0.67);
 pub const HALF: Mode = (TemporalMode::Upscale, 0.5);
 
 /// The most by which a picture with no history may differ from Off's, in mean levels of 255.
 pub const FRESH_ERROR: f64 = 8.0;
 /// The most by which two paths' pictures may differ, likewise. Their vertices round differently.
 const PATH_ERROR: f64 = 0.25;
-
-pub fn config((temporal_mode, render_scale): Mode, visibility: Visibility) -> RendererConfig {
-    RendererConfig {
-        temporal_mode,
-        render_scale,
-        visibility,
-        shadow_size: 256,
-        validate: true,
-        ..RendererConfig::new(SIZE)
-    }
-}
 
 /// Runs `test` on every path, and fails if any of its conditions does. The tests share one
 /// renderer, since a software driver takes seconds over its pipelines.

@@ -5,6 +5,8 @@ mod fixtures;
 mod frames;
 mod instances;
 mod library;
+#[path = "../common/modes.rs"]
+mod modes;
 mod motion;
 mod occlusion;
 mod paths;

@@ -4,17 +4,10 @@ use std::sync::MutexGuard;
 
 use rgraph_quality::Image;
 use rgraph_renderer::{
-    FrameStats, Mesh, MeshId, Renderer, RendererConfig, Snapshot, TemporalMode, TextureId,
-    Visibility,
+    FrameStats, Mesh, MeshId, Renderer, RendererConfig, Snapshot, TextureId, Visibility,
 };
 
-pub const SIZE: [u32; 2] = [160, 120];
-pub const PATHS: [Visibility; 3] = [Visibility::Direct, Visibility::Frustum, Visibility::Occlusion];
-
-pub type Mode = (TemporalMode, f64);
-pub const OFF: Mode = (TemporalMode::Off, 1.0);
-pub const TAA: Mode = (TemporalMode::Taa, 1.0);
-pub const UPSCALE: Mode = (TemporalMode::Upscale, 0.67);
+pub use crate::modes::*;
 
 /// Samples along each side of a reference's pixel.
 const REFERENCE_FACTOR: u32 = 6;
@@ -34,17 +27,9 @@ pub struct Stage {
 }
 
 impl Stage {
-    pub fn new((temporal_mode, render_scale): Mode, visibility: Visibility) -> Self {
+    pub fn new(mode: Mode, visibility: Visibility) -> Self {
         let _turn = rgraph_tests::gpu::take_turn();
-        let config = RendererConfig {
-            temporal_mode,
-            render_scale,
-            visibility,
-            shadow_size: 256,
-            validate: true,
-            ..RendererConfig::new(SIZE)
-        };
-        let mut renderer = Renderer::new(config).unwrap();
+        let mut renderer = Renderer::new(config(mode, visibility)).unwrap();
         let grey = |index: usize| [70, 200][(index % 64 / 8 + index / 64 / 8) % 2];
         let texels: Vec<u8> =
             (0..64 * 64).map(grey).flat_map(|grey| [grey, grey, grey, 255]).collect();
