@@ -2,7 +2,7 @@
 //! set with an unwritten sampler. So those get one that is never used.
 
 use ash::vk;
-use rgraph_plan::{DescriptorKind, Format, Sampler, Usage, ViewType};
+use rgraph_plan::{DescriptorKind, Format, Sampler, Usage};
 
 use crate::raw::{self, ImageShape, Owned};
 use crate::{Descriptor, DescriptorValue, Device, Error};
