@@ -3,7 +3,7 @@
 use ash::vk;
 use rgraph_runtime::ImportImage;
 use rgraph_runtime::plan::{
-    Aspects, Feature, Format, FormatFeatures, Missing, Size, State, Usage, ViewType,
+    Aspects, Feature, FormatFeatures, Missing, Size, State, Usage, ViewType,
 };
 use rgraph_runtime::raw::{self, ImageShape, Owned};
 
