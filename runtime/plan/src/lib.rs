@@ -11,6 +11,7 @@ mod bundle;
 mod config;
 mod describe;
 mod expr;
+#[cfg(feature = "files")]
 mod files;
 mod fingerprint;
 mod format;
@@ -34,6 +35,7 @@ mod walk;
 pub use bundle::*;
 pub use config::*;
 pub use expr::*;
+#[cfg(feature = "files")]
 pub use files::*;
 pub use fingerprint::*;
 pub use format::*;
