@@ -25,6 +25,12 @@ pub enum Error {
     NoSuitableDevice(Vec<String>),
     #[error("{variable} is `{wanted}`, which is neither the number nor part of the name of a device: {}", .devices.join(", "), variable = crate::DEVICE_VARIABLE)]
     NoSuchDevice { wanted: String, devices: Vec<String> },
+    #[error("Vulkan cannot draw to this window: {0}")]
+    NoSurface(String),
+    #[error("the window cannot show {wanted}, only {}", .offered.join(", "))]
+    SurfaceFormat { wanted: &'static str, offered: Vec<&'static str> },
+    #[error("a frame can't be presented: {0}")]
+    Screen(&'static str),
     #[error("the validation layer reported:\n{}", .0.join("\n"))]
     Validation(Vec<String>),
     #[error("{0}")]
@@ -45,6 +51,7 @@ impl Error {
             Self::NoLoader(_)
                 | Self::NoDriver(_)
                 | Self::NoLayer
+                | Self::NoSurface(_)
                 | Self::NoSuitableDevice(_)
                 | Self::NoSuchDevice { .. }
                 | Self::Runtime(rgraph_runtime::Error::Unsupported(_))

@@ -15,10 +15,13 @@ use rgraph_runtime::{
 
 use crate::instance::Instance;
 use crate::queue::Queue;
-use crate::{Error, Result};
+use crate::surface::{self, Surface};
+use crate::{Error, Result, Swapchain, Window};
 
 /// The environment variable that picks a device, by its number or by part of its name.
 pub const DEVICE_VARIABLE: &str = "RGRAPH_DEVICE";
+
+pub(crate) const SWAPCHAIN_EXTENSION: &str = "VK_KHR_swapchain";
 
 /// The bytes that are allocated at a time and then shared out. Anything larger gets its own.
 const BLOCK_BYTES: u64 = 32 << 20;
@@ -61,7 +64,7 @@ type Counted = (u64, Box<dyn Any + Send + Sync>);
 
 struct Logical {
     raw: ash::Device,
-    instance: Instance,
+    instance: Arc<Instance>,
 }
 
 impl Drop for Logical {
@@ -99,13 +102,19 @@ struct Candidate {
     driver: String,
     ty: vk::PhysicalDeviceType,
     family: Option<u32>,
+    /// Whether the family had to reach a window.
+    presents: bool,
     capabilities: Capabilities,
 }
 
 impl Candidate {
     /// # Safety
-    /// `physical` belongs to `instance`, which was made for Vulkan 1.3.
-    unsafe fn new(instance: &ash::Instance, physical: vk::PhysicalDevice) -> Result<Self> {
+    /// `physical` belongs to `instance`, which was made for Vulkan 1.3, and so does `surface`.
+    unsafe fn new(
+        instance: &ash::Instance,
+        physical: vk::PhysicalDevice,
+        surface: Option<&Surface>,
+    ) -> Result<Self> {
         let mut driver = vk::PhysicalDeviceDriverProperties::default();
         // SAFETY: the caller vouches for the handles, and Vulkan 1.3 has driver properties.
         let (capabilities, properties, families) = unsafe {
@@ -129,14 +138,21 @@ impl Candidate {
             driver.driver_info_as_c_str(),
         ]
         .map(|text| text.unwrap_or_default().to_string_lossy().into_owned());
-        let family =
-            families.iter().position(|it| it.queue_flags.contains(universal)).map(|at| at as u32);
+        let mut family = None;
+        for (at, _) in (0..).zip(&families).filter(|(_, it)| it.queue_flags.contains(universal)) {
+            // SAFETY: the family is the device's, and the caller vouches for the rest.
+            if surface.map_or(Ok(true), |it| unsafe { it.is_reached_by(physical, at) })? {
+                family = Some(at);
+                break;
+            }
+        }
         Ok(Self {
             physical,
             name,
             driver: format!("{driver} {version}"),
             ty: properties.device_type,
             family,
+            presents: surface.is_some(),
             capabilities,
         })
     }
@@ -144,19 +160,26 @@ impl Candidate {
     /// What it lacks, in words.
     fn lacks(&self, required: &Requirements) -> Vec<String> {
         let missing = required.missing(&self.capabilities);
-        let queue = self.family.is_none().then(|| "a queue for both graphics and compute".into());
+        let window = if self.presents { " that reaches the window" } else { "" };
+        let queue =
+            self.family.is_none().then(|| format!("a queue for both graphics and compute{window}"));
         missing.iter().map(Missing::to_string).chain(queue).collect()
     }
 }
 
-fn choose(instance: &Instance, required: &Requirements) -> Result<Candidate> {
+fn choose(
+    instance: &Instance,
+    required: &Requirements,
+    surface: Option<&Surface>,
+) -> Result<Candidate> {
     use vk::PhysicalDeviceType as Type;
     // SAFETY: the instance is alive.
     let devices = unsafe { instance.raw.enumerate_physical_devices() }
         .map_err(|it| Error::NoDriver(it.to_string()))?;
     // SAFETY: they are this instance's.
-    let candidates =
-        devices.into_iter().map(|physical| unsafe { Candidate::new(&instance.raw, physical) });
+    let candidates = devices
+        .into_iter()
+        .map(|physical| unsafe { Candidate::new(&instance.raw, physical, surface) });
     let mut candidates = candidates.collect::<Result<Vec<_>>>()?;
     if candidates.is_empty() {
         return Err(Error::NoDriver("no driver offers a device".into()));
@@ -195,11 +218,32 @@ impl Gpu {
     /// Opens the best device that has what is required: a real GPU before a software one, unless
     /// [`DEVICE_VARIABLE`] names another.
     pub fn new(settings: &GpuSettings) -> Result<Self> {
-        let instance = Instance::new(settings.validate)?;
+        Self::open(settings, Arc::new(Instance::new(settings.validate, &[])?), None)
+    }
+
+    /// The same, among the devices that can draw to `window`, with its swapchain.
+    pub fn for_window(
+        settings: &GpuSettings,
+        window: Arc<dyn Window>,
+    ) -> Result<(Self, Swapchain)> {
+        let instance = Arc::new(Instance::new(settings.validate, &surface::extensions(&*window)?)?);
+        // SAFETY: the instance has just been given those extensions.
+        let surface = unsafe { Surface::new(&instance, window) }?;
+        let gpu = Self::open(settings, instance, Some(&surface))?;
+        let swapchain = Swapchain::new(&gpu, surface);
+        Ok((gpu, swapchain))
+    }
+
+    fn open(
+        settings: &GpuSettings,
+        instance: Arc<Instance>,
+        surface: Option<&Surface>,
+    ) -> Result<Self> {
         let mut wanted = settings.required.clone();
+        wanted.extensions.extend(surface.map(|_| SWAPCHAIN_EXTENSION));
         wanted.need(Feature::Synchronization2);
         wanted.need(Feature::DynamicRendering);
-        let chosen = choose(&instance, &wanted)?;
+        let chosen = choose(&instance, &wanted, surface)?;
         let (offered, optional) = (&chosen.capabilities, &settings.optional);
         optional.features.intersection(&offered.features).for_each(|&feature| wanted.need(feature));
         wanted.optional_features.extend(&optional.optional_features);

@@ -46,7 +46,8 @@ pub(crate) struct Instance {
 }
 
 impl Instance {
-    pub fn new(validate: bool) -> Result<Self> {
+    /// `surface` has the extensions that a window needs, if there is one.
+    pub fn new(validate: bool, surface: &[&CStr]) -> Result<Self> {
         let entry = entry()?;
         // SAFETY: neither query takes a handle.
         let (version, offered) = unsafe {
@@ -59,6 +60,9 @@ impl Instance {
             return Err(Error::NoDriver("the loader is older than that".into()));
         }
         let offered = offered.map_err(|result| Error::NoDriver(result.to_string()))?;
+        if let Some(name) = surface.iter().find(|name| !lists(&offered, name)) {
+            return Err(Error::NoSurface(format!("no driver has {}", name.to_string_lossy())));
+        }
         let generation = validate.then(|| validation::generation(entry)).transpose()?;
         let debug_utils = validate || lists(&offered, debug_utils::NAME);
         // The layer reads its settings though their extension isn't named, and older loaders
@@ -66,11 +70,15 @@ impl Instance {
         // A graph that ends in `present` needs the swapchain extension, and that needs surfaces.
         let extensions: Vec<_> = [
             (debug_utils, debug_utils::NAME),
-            (lists(&offered, ash::khr::surface::NAME), ash::khr::surface::NAME),
+            (
+                surface.is_empty() && lists(&offered, ash::khr::surface::NAME),
+                ash::khr::surface::NAME,
+            ),
             (generation == Some(Generation::Features), validation_features::NAME),
         ]
         .into_iter()
         .filter_map(|(wanted, name)| wanted.then_some(name.as_ptr()))
+        .chain(surface.iter().map(|name| name.as_ptr()))
         .collect();
 
         let messages = Arc::<Messages>::default();
@@ -143,7 +151,7 @@ impl Instance {
 
 impl Drop for Instance {
     fn drop(&mut self) {
-        // SAFETY: the device that was made from it owns it, and has been destroyed.
+        // SAFETY: the device and the surface that were made from it own it, and are gone.
         unsafe {
             if let Some((functions, messenger)) = &self.messenger {
                 functions.destroy_debug_utils_messenger(*messenger, None);

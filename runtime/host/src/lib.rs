@@ -1,4 +1,4 @@
-//! A Vulkan device, submission and readback for rgraph programs that have no engine.
+//! A Vulkan device, submission, readback and a swapchain for rgraph programs that have no engine.
 //!
 //! A [`Gpu`] is a device with one queue, and a [`Runner`] submits the frames of one instance to
 //! it. [`Buffer`], [`Texture`], [`Sampler`] and [`DescriptorSet`] can be dropped at any time:
@@ -12,6 +12,8 @@ mod instance;
 mod queue;
 mod runner;
 mod staging;
+mod surface;
+mod swapchain;
 mod texture;
 mod validation;
 
@@ -23,6 +25,8 @@ pub use instance::LABELS_VARIABLE;
 pub use queue::{Commands, Submission};
 pub use rgraph_runtime::raw::ImageShape;
 pub use runner::{HostFrame, PreparedFrame, Runner};
+pub use surface::Window;
+pub use swapchain::{Screen, ScreenShape, Swapchain};
 pub use texture::Texture;
 pub use validation::prepare_validation;
 

@@ -22,6 +22,13 @@ struct Recorder {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Submission(u64);
 
+/// What a submission waits for at some stages, and what it signals at its end.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Semaphores {
+    pub wait: Option<(vk::Semaphore, vk::PipelineStageFlags2)>,
+    pub signal: Option<vk::Semaphore>,
+}
+
 pub(crate) struct Queue {
     /// Each with the next ticket at the time it was dropped.
     garbage: VecDeque<(u64, Box<dyn Send>)>,
@@ -168,6 +175,18 @@ impl Gpu {
         &self,
         commands: impl IntoIterator<Item = Commands>,
     ) -> Result<Submission> {
+        // SAFETY: the caller's promise is passed on.
+        unsafe { self.submit_with(commands, Semaphores::default()) }
+    }
+
+    /// # Safety
+    /// As for [`submit`](Self::submit). The one semaphore will be signalled, the other is not,
+    /// and both stay alive.
+    pub(crate) unsafe fn submit_with(
+        &self,
+        commands: impl IntoIterator<Item = Commands>,
+        Semaphores { wait, signal }: Semaphores,
+    ) -> Result<Submission> {
         let mut commands: Vec<Commands> = commands.into_iter().collect();
         if commands.iter().any(|it| !it.gpu.device().is(self.device())) {
             return Err(Error::OtherDevice);
@@ -177,19 +196,27 @@ impl Gpu {
         else {
             return Ok(queue.last);
         };
-        let buffers: Vec<_> = commands.iter().map(Commands::raw).collect();
+        let buffers = commands
+            .iter()
+            .map(|it| vk::CommandBufferSubmitInfo::default().command_buffer(it.raw()));
+        let buffers: Vec<_> = buffers.collect();
+        let [wait, signal] = [wait, signal.map(|it| (it, vk::PipelineStageFlags2::ALL_COMMANDS))]
+            .map(|it| {
+                it.map(|(semaphore, stages)| {
+                    vk::SemaphoreSubmitInfo::default().semaphore(semaphore).stage_mask(stages)
+                })
+            });
+        let info = vk::SubmitInfo2::default()
+            .wait_semaphore_infos(wait.as_slice())
+            .command_buffer_infos(&buffers)
+            .signal_semaphore_infos(signal.as_slice());
         // SAFETY: the caller vouches for the commands; the lock guards the queue.
         unsafe {
             buffers
                 .iter()
-                .try_for_each(|&buffer| raw.end_command_buffer(buffer))
+                .try_for_each(|it| raw.end_command_buffer(it.command_buffer))
                 .of("vkEndCommandBuffer")?;
-            raw.queue_submit(
-                queue.raw,
-                &[vk::SubmitInfo::default().command_buffers(&buffers)],
-                fence,
-            )
-            .of("vkQueueSubmit")?;
+            raw.queue_submit2(queue.raw, &[info], fence).of("vkQueueSubmit2")?;
         }
         let submission = Submission(queue.last.0 + 1);
         queue.last = submission;
@@ -198,6 +225,11 @@ impl Gpu {
             commands.iter_mut().filter_map(|it| it.recorder.take()).collect(),
         ));
         Ok(submission)
+    }
+
+    /// Runs `work` while nothing else uses the queue.
+    pub(crate) fn with_queue<T>(&self, work: impl FnOnce(vk::Queue) -> T) -> T {
+        work(lock(&self.0.queue).raw)
     }
 
     /// Waits for a submission and all before it.

@@ -3,12 +3,14 @@
 use std::collections::VecDeque;
 use std::ops::{Deref, DerefMut};
 
+use rgraph_runtime::plan::{Ownership, State};
 use rgraph_runtime::{
-    Configure, Frame, FrameId, HostPasses, Instance, InstanceSettings, Prepared, Program,
+    Configure, Frame, FrameId, HostPasses, Instance, InstanceSettings, Prepared, Program, raw, vk,
 };
 
+use crate::queue::Semaphores;
 use crate::staging::{Picture, check_room, filled_region};
-use crate::{Commands, Error, Gpu, Result, Submission};
+use crate::{Commands, Error, Gpu, Result, Screen, Submission};
 
 type InFlight = VecDeque<(FrameId, Submission)>;
 
@@ -60,7 +62,7 @@ impl Runner {
         let commands = self.gpu.commands()?;
         Ok(HostFrame {
             frame: self.instance.begin()?,
-            sink: Sink { commands, in_flight: &mut self.in_flight, gpu: &self.gpu },
+            sink: Sink { commands, in_flight: &mut self.in_flight, gpu: &self.gpu, screen: None },
         })
     }
 
@@ -141,6 +143,8 @@ struct Sink<'a> {
     commands: Commands,
     in_flight: &'a mut InFlight,
     gpu: &'a Gpu,
+    /// With the stages that touch it first.
+    screen: Option<(&'a Screen, vk::PipelineStageFlags2)>,
 }
 
 /// A frame that takes its inputs. Dropping it has no effect at all.
@@ -164,6 +168,25 @@ impl DerefMut for HostFrame<'_> {
 }
 
 impl<'a> HostFrame<'a> {
+    /// Gives a swapchain's image as the import that goes `from undefined to present`. The frame
+    /// waits for the image, and once it is submitted the swapchain can present it.
+    pub fn present_to(&mut self, screen: &'a Screen) -> Result<()> {
+        const SHOWN: Ownership = Ownership::Import { from: State::Undefined, to: State::Present };
+        if !screen.is_of(self.sink.gpu) {
+            return Err(Error::OtherDevice);
+        }
+        let instance = self.frame.instance();
+        let program = instance.program().clone();
+        let graph = program.graph();
+        let mut needs = graph[instance.variant()].resources.iter();
+        let need = (needs.find(|need| graph[need.resource].ownership == SHOWN))
+            .ok_or(Error::Screen("its variant has no import `from undefined to present`"))?;
+        self.frame.import_image(graph[need.resource].name.as_str(), screen.import())?;
+        let stages = Some(raw::stages(need.first_stages)).filter(|it| !it.is_empty());
+        self.sink.screen = Some((screen, stages.unwrap_or(vk::PipelineStageFlags2::ALL_COMMANDS)));
+        Ok(())
+    }
+
     /// Checks its inputs, for a host that has more to do before it submits.
     ///
     /// # Safety
@@ -220,10 +243,19 @@ impl PreparedFrame<'_> {
         self,
         chunks: impl IntoIterator<Item = Commands>,
     ) -> Result<FrameId> {
-        let Sink { commands, in_flight, gpu } = self.sink;
+        let Sink { commands, in_flight, gpu, screen } = self.sink;
+        if screen.is_some_and(|(screen, _)| screen.submission.get().is_some()) {
+            return Err(Error::Screen("another has been submitted for the same image"));
+        }
+        let semaphores = screen.map_or(Semaphores::default(), |(it, stages)| it.semaphores(stages));
+        let commands = [commands].into_iter().chain(chunks);
         // SAFETY: the caller vouches for the commands, and the runner waits before it is dropped.
+        // So does the swapchain, whose semaphores no other frame has taken.
         let (submission, id) =
-            unsafe { (gpu.submit([commands].into_iter().chain(chunks))?, self.frame.submitted()) };
+            unsafe { (gpu.submit_with(commands, semaphores)?, self.frame.submitted()) };
+        if let Some((screen, _)) = screen {
+            screen.submission.get_or_init(|| submission);
+        }
         in_flight.push_back((id, submission));
         Ok(id)
     }

@@ -7,6 +7,7 @@ use rgraph_runtime::plan::{
 };
 use rgraph_runtime::raw::{self, ImageShape, Owned};
 
+use crate::gpu::SWAPCHAIN_EXTENSION;
 use crate::queue::Deferred;
 use crate::staging::Picture;
 use crate::{DescriptorSource, Error, Gpu, Result};
@@ -24,14 +25,14 @@ pub struct Texture {
 
 /// The layout of a state. No image can be brought to `Undefined`, so `General` stands in.
 fn layout_of(gpu: &Gpu, shape: &ImageShape, state: State) -> Result<vk::ImageLayout> {
-    const SWAPCHAIN: &str = "VK_KHR_swapchain";
     let aspects = shape.format.aspects();
     let needed = raw::usage_in(state, aspects) - Usage::SAMPLED;
     let fits = match state {
-        State::Present if !gpu.capabilities().extensions.contains(SWAPCHAIN) => {
-            return Err(
-                rgraph_runtime::Error::Unsupported(vec![Missing::Extension(SWAPCHAIN)]).into()
-            );
+        State::Present if !gpu.capabilities().extensions.contains(SWAPCHAIN_EXTENSION) => {
+            return Err(rgraph_runtime::Error::Unsupported(vec![Missing::Extension(
+                SWAPCHAIN_EXTENSION,
+            )])
+            .into());
         }
         State::Sampled => shape.usage.contains(Usage::SAMPLED),
         State::TransferSrc => shape.usage.contains(Usage::TRANSFER_SRC),

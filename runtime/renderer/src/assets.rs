@@ -13,8 +13,7 @@ use rustc_hash::FxHashMap;
 
 use crate::arena::Arena;
 use crate::mesh::Bounds;
-use crate::ui::{ATLAS_SIDE, glyph_atlas};
-use crate::{Error, Mesh, Vertex};
+use crate::{Error, Mesh, UiPainter, Vertex};
 
 /// The most taps of a texture lookup at a grazing angle. Every device with the feature has 16.
 const ANISOTROPY: u32 = 8;
@@ -70,7 +69,7 @@ pub(crate) struct Assets {
     /// `None` has the white one.
     textures: FxHashMap<Option<TextureId>, (Texture, Sampling)>,
     samplers: FxHashMap<Sampling, Sampler>,
-    pub glyphs: Texture,
+    pub painter: UiPainter,
     /// How many meshes and textures have been removed.
     pub removals: u64,
 }
@@ -84,7 +83,7 @@ impl Assets {
             indices: Arena::new(gpu, "indices")?,
             textures: FxHashMap::default(),
             samplers: FxHashMap::default(),
-            glyphs: sampled_texture(gpu, "R8_UNORM", [ATLAS_SIDE; 2], 1, &glyph_atlas())?,
+            painter: UiPainter::new(gpu)?,
             removals: 0,
         };
         assets.insert_texture(None, [1, 1], &[u8::MAX; 4], Sampling::default())?;
@@ -129,11 +128,7 @@ impl Assets {
         rgba: &[u8],
         sampling: Sampling,
     ) -> Result<TextureId, Error> {
-        if rgba.is_empty()
-            || rgba.len() as u128 != 4 * u128::from(extent[0]) * u128::from(extent[1])
-        {
-            return Err(Error::TextureSize { extent, bytes: rgba.len() });
-        }
+        Error::check_texels(extent, rgba)?;
         let id = TextureId(fresh_id());
         self.insert_texture(Some(id), extent, rgba, sampling)?;
         Ok(id)
@@ -195,7 +190,7 @@ fn pack(vertex: &Vertex, color: Vec3) -> MeshVertex {
     }
 }
 
-fn sampler(gpu: &Gpu, Sampling { wrap, nearest }: Sampling) -> Result<Sampler, Error> {
+pub(crate) fn sampler(gpu: &Gpu, Sampling { wrap, nearest }: Sampling) -> Result<Sampler, Error> {
     // On a CPU it is slow, and in Mesa 22 it speckles the picture with stray texels.
     let anisotropic =
         !gpu.is_software() && gpu.capabilities().features.contains(&Feature::SamplerAnisotropy);
@@ -216,7 +211,7 @@ fn sampler(gpu: &Gpu, Sampling { wrap, nearest }: Sampling) -> Result<Sampler, E
     })?)
 }
 
-fn sampled_texture(
+pub(crate) fn sampled_texture(
     gpu: &Gpu,
     format: &str,
     extent: [u32; 2],

@@ -39,6 +39,8 @@ pub enum Error {
     TextureSize { extent: [u32; 2], bytes: usize },
     #[error("the memory limit is {limit} bytes, but the renderer already holds {held}")]
     MemoryLimit { limit: u64, held: u64 },
+    #[error("the UI has more quads or corners than the graph's buffers hold")]
+    UiCapacity,
     #[error("two objects of one snapshot have the id {0}")]
     DuplicateObject(u64),
     #[error("{0:?} is not one of this renderer's meshes")]
@@ -77,6 +79,15 @@ impl Error {
             self,
             Self::Runtime(Memory { .. }) | Self::Host(rgraph_host::Error::Runtime(Memory { .. }))
         )
+    }
+
+    /// Refuses bytes that are not the texels of a picture of this size.
+    pub(crate) fn check_texels(extent: [u32; 2], rgba: &[u8]) -> Result<(), Self> {
+        let texels = u128::from(extent[0]) * u128::from(extent[1]);
+        if texels == 0 || rgba.len() as u128 != 4 * texels {
+            return Err(Self::TextureSize { extent, bytes: rgba.len() });
+        }
+        Ok(())
     }
 
     /// `count`, if draws can address that many `what`.

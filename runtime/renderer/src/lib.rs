@@ -32,6 +32,7 @@ mod error;
 mod executor;
 mod lights;
 mod mesh;
+mod painter;
 mod record;
 mod renderer;
 mod scene;
@@ -50,6 +51,7 @@ pub use config::{RendererConfig, Visibility};
 pub use error::Error;
 pub use glam;
 pub use mesh::{Mesh, Vertex};
+pub use painter::{UiFrame, UiPainter};
 pub use renderer::Renderer;
 pub use rgraph_host::prepare_validation;
 pub use rgraph_temporal::{
@@ -59,7 +61,7 @@ pub use rgraph_temporal::{
 pub use snapshot::{AlphaMode, Cone, Light, Material, Object, Sky, Snapshot, Sprite, Sun, srgb};
 pub use stats::{FinishedFrame, FrameStats, PassStats, Picture, SceneBuffers};
 pub use tracker::{InstanceTracker, InstanceUpdate};
-pub use ui::{TextSize, Ui};
+pub use ui::{TextSize, Ui, UiImage, UiVertex};
 pub use upscaler::{
     ColorRange, InputState, RecordedUpscale, UpscaleError, UpscaleFrame, UpscaleImages, Upscaler,
     UpscalerConfig,

@@ -1,8 +1,9 @@
 //! The draws of the host-recorded passes, which both graphs share.
 
 use glam::Mat4;
-use rgraph_graphs::records::{DirectPush, DrawCommand, GpuPush, Quad};
+use rgraph_graphs::records::{DirectPush, DrawCommand, GpuPush};
 use rgraph_graphs::{off, temporal};
+use rgraph_host::Screen;
 use rgraph_runtime::{Error, HostPass, Name, kind, vk};
 use rgraph_temporal::PixelRect;
 
@@ -12,7 +13,7 @@ use crate::lights::FrameLights;
 use crate::scene::Scene;
 use crate::target::MaterialSets;
 use crate::view::FrameView;
-use crate::{Snapshot, TextureId, Visibility};
+use crate::{Snapshot, TextureId, UiFrame, UiPainter, Visibility};
 
 const MATERIAL_SET_NUMBER: u32 = 0;
 const VERTICES_PER_QUAD: u32 = 6;
@@ -31,7 +32,9 @@ pub(crate) struct FrameContents<'a> {
     pub lights: &'a FrameLights,
     pub scene: &'a Scene,
     pub draws: &'a DrawList,
-    pub gizmos: &'a [Quad],
+    pub ui: &'a UiFrame<'a>,
+    /// Where it is presented, if anywhere.
+    pub screen: Option<&'a Screen>,
 }
 
 /// What differs between the push blocks of a frame.
@@ -47,6 +50,7 @@ struct Push {
 pub(crate) struct Recorder<'a> {
     contents: FrameContents<'a>,
     materials: &'a MaterialSets,
+    painter: &'a UiPainter,
     /// What the pass has bound and pushed. A new pipeline forgets the other two.
     pipeline: Option<&'static str>,
     material: Option<Option<TextureId>>,
@@ -55,8 +59,20 @@ pub(crate) struct Recorder<'a> {
 }
 
 impl<'a> Recorder<'a> {
-    pub fn new(contents: FrameContents<'a>, materials: &'a MaterialSets) -> Self {
-        Self { contents, materials, pipeline: None, material: None, pushed: None, draw_calls: 0 }
+    pub fn new(
+        contents: FrameContents<'a>,
+        materials: &'a MaterialSets,
+        painter: &'a UiPainter,
+    ) -> Self {
+        Self {
+            contents,
+            materials,
+            painter,
+            pipeline: None,
+            material: None,
+            pushed: None,
+            draw_calls: 0,
+        }
     }
 
     fn sun_shadow(&mut self, pass: &mut HostPass<'_>) -> Result<(), Error> {
@@ -133,14 +149,9 @@ impl<'a> Recorder<'a> {
         Ok(())
     }
 
-    fn quads(&mut self, pass: &mut HostPass<'_>) -> Result<(), Error> {
-        let FrameContents { snapshot, view, gizmos, .. } = self.contents;
-        let output = PixelRect::covering(view.current.key.output_extent);
-        self.bind(pass, off::UI_PIPELINE)?;
-        set_area(pass, output, view.current.key.scene_rect);
-        self.draw(pass, VERTICES_PER_QUAD, 0, gizmos.len());
-        set_area(pass, output, output);
-        self.draw(pass, VERTICES_PER_QUAD, gizmos.len(), snapshot.ui.quads.len());
+    fn paint(&mut self, pass: &mut HostPass<'_>) -> Result<(), Error> {
+        self.pipeline = None;
+        self.draw_calls += self.painter.record(pass, self.contents.ui)?;
         Ok(())
     }
 
@@ -253,7 +264,7 @@ impl<'a> Recorder<'a> {
     }
 }
 
-fn set_area(pass: &HostPass<'_>, viewport: PixelRect, scissor: PixelRect) {
+pub(crate) fn set_area(pass: &HostPass<'_>, viewport: PixelRect, scissor: PixelRect) {
     let [x, y, width, height] = viewport.to_array().map(|pixels| pixels as f32);
     let viewport = vk::Viewport { x, y, width, height, min_depth: 0.0, max_depth: 1.0 };
     let scissor = vk::Rect2D {
@@ -297,7 +308,7 @@ macro_rules! passes {
             }
 
             fn ui(&mut self, pass: &mut HostPass<'_>) -> Result<(), Error> {
-                self.quads(pass)
+                self.paint(pass)
             }
 
             $($own)*
@@ -310,6 +321,6 @@ passes!(off, post_raster {
     fn forward_and_ui(&mut self, pass: &mut HostPass<'_>) -> Result<(), Error> {
         self.main_raster(pass)?;
         self.translucents(pass)?;
-        self.quads(pass)
+        self.paint(pass)
     }
 });

@@ -1,9 +1,10 @@
 //! The renderer: it decides each frame's mode and history, and keeps frames in flight.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use glam::Vec2;
-use rgraph_host::Gpu;
+use rgraph_host::{Gpu, Screen, Swapchain, Window};
 use rgraph_plan::Missing;
 use rgraph_temporal::{
     CameraPose, EffectiveTemporalMode, LinearDepth, PixelRect, TemporalCapabilities,
@@ -17,12 +18,12 @@ use crate::executor::Executor;
 use crate::lights::FrameLights;
 use crate::record::FrameContents;
 use crate::scene::Scene;
-use crate::shaders::{Lacks, open_device};
+use crate::shaders::{Lacks, device_settings};
 use crate::target::{Capacities, Shape};
 use crate::view::{Camera, FrameView};
 use crate::{
     Error, FinishedFrame, FrameStats, Mesh, MeshId, RendererConfig, Sampling, Snapshot, TextureId,
-    Visibility,
+    UiFrame, Visibility,
 };
 
 const FRAMES_IN_FLIGHT: usize = 2;
@@ -47,7 +48,22 @@ impl Renderer {
     /// Opens the best device that can run the Off graph.
     pub fn new(config: RendererConfig) -> Result<Self, Error> {
         let requested = config.check()?;
-        let (gpu, lacks) = open_device(config.validate)?;
+        Self::on(Gpu::new(&device_settings(config.validate)?)?, config, requested)
+    }
+
+    /// The same, on a device that can draw to `window`. Give the swapchain's images to
+    /// [`render_to`](Self::render_to), and drop it before [`close`](Self::close).
+    pub fn for_window(
+        config: RendererConfig,
+        window: Arc<dyn Window>,
+    ) -> Result<(Self, Swapchain), Error> {
+        let requested = config.check()?;
+        let (gpu, swapchain) = Gpu::for_window(&device_settings(config.validate)?, window)?;
+        Ok((Self::on(gpu, config, requested)?, swapchain))
+    }
+
+    fn on(gpu: Gpu, config: RendererConfig, requested: TemporalSetting) -> Result<Self, Error> {
+        let lacks = Lacks::of(&gpu)?;
         gpu.set_memory_limit(config.memory_limit);
         Ok(Self {
             executor: Executor::new(&gpu)?,
@@ -160,8 +176,10 @@ impl Renderer {
     /// A damaged bundle is refused, but a whole one is trusted as a library would be: its SPIR-V
     /// goes to the driver unchecked, and its shaders fill the indirect draws.
     pub unsafe fn reload_shaders(&mut self, bundles: &[&[u8]]) -> Result<(), Error> {
+        let screen = self.executor.shape().and_then(|shape| shape.screen);
         // SAFETY: the caller's promise is passed on.
-        let shaders = unsafe { self.executor.shaders.reloaded(&self.gpu, &self.lacks, bundles) }?;
+        let shaders =
+            unsafe { self.executor.shaders.reloaded(&self.gpu, &self.lacks, screen, bundles) }?;
         self.executor.adopt(&self.gpu, shaders)?;
         self.creation_failure = None;
         Ok(())
@@ -177,12 +195,22 @@ impl Renderer {
     /// waits only for the frame before the last. A refused snapshot changes nothing; a frame that
     /// finds no memory even as Off may cost the history.
     pub fn render(&mut self, snapshot: &Snapshot) -> Result<Vec<FinishedFrame>, Error> {
+        self.render_to(snapshot, None)
+    }
+
+    /// The same, and with a screen the graph's Presentation pass copies the picture to its top
+    /// left corner. The caller then has the swapchain present it.
+    pub fn render_to(
+        &mut self,
+        snapshot: &Snapshot,
+        screen: Option<&Screen>,
+    ) -> Result<Vec<FinishedFrame>, Error> {
         self.executor.wait_until_in_flight(FRAMES_IN_FLIGHT - 1)?;
         let setting = self.effective_setting();
-        match self.submit(snapshot) {
+        match self.submit(snapshot, screen) {
             // If Off fails too, the temporal resources were not the cause.
             Err(_) if self.effective_setting() != setting => {
-                self.submit(snapshot).inspect_err(|_| self.creation_failure = None)?;
+                self.submit(snapshot, screen).inspect_err(|_| self.creation_failure = None)?;
             }
             result => result?,
         }
@@ -340,10 +368,11 @@ impl Renderer {
                 .grown_for(contents)?,
             velocity_readback: contents.snapshot.read_velocity
                 || current.is_some_and(|shape| shape.velocity_readback),
+            screen: contents.screen.map(Screen::shape),
         })
     }
 
-    fn submit(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
+    fn submit(&mut self, snapshot: &Snapshot, screen: Option<&Screen>) -> Result<(), Error> {
         let started = Instant::now();
         let (view, stats) = self.decide(snapshot)?;
         let (camera, visibility) = (&view.current, stats.visibility);
@@ -358,7 +387,13 @@ impl Renderer {
             lights: &lights,
             scene: &self.scene,
             draws: &DrawList::new(&snapshot.objects, &self.scene, visibility, camera)?,
-            gizmos: &snapshot.ui.project_gizmos(snapshot.view_projection, camera.key.scene_rect),
+            ui: &UiFrame::new(
+                &snapshot.ui,
+                snapshot.view_projection,
+                camera.key.scene_rect,
+                camera.key.output_extent,
+            ),
+            screen,
         };
         let preparing = started.elapsed();
 
@@ -380,7 +415,7 @@ impl Renderer {
 
         let started = Instant::now();
         let target = self.executor.target.as_mut().expect("it has just been given its shape");
-        target.prepare_materials(&self.gpu, &self.assets, contents)?;
+        target.prepare_materials(&self.gpu, &mut self.assets, contents)?;
         let mut frame = target.submit(&self.assets, contents, self.config.feedback, stats)?;
         self.previous = Some((view.current, visibility));
         self.scene.complete(&self.assets);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rgraph_graphs::{off, temporal};
-use rgraph_host::{Gpu, GpuSettings};
+use rgraph_host::{Gpu, GpuSettings, ScreenShape};
 use rgraph_plan::{Feature, Graph, Missing, Requirements, VariantId};
 use rgraph_runtime::{Program, ProgramSettings};
 use rgraph_temporal::{TemporalMode, TemporalSetting};
@@ -11,32 +11,41 @@ use rgraph_temporal::{TemporalMode, TemporalSetting};
 use crate::target::{Shape, Target};
 use crate::{Error, Visibility};
 
+const HZB: &str = off::HZB.as_str();
+const SCREEN: &str = off::SCREEN.as_str();
+
 /// What the device lacks for the parts that a frame can do without, at any size.
 pub(crate) struct Lacks {
     pub temporal: Vec<Missing>,
     pub hzb: Vec<Missing>,
 }
 
-/// Opens the best device that can run the Off graph without an HZB.
-pub(crate) fn open_device(validate: bool) -> Result<(Gpu, Lacks), Error> {
-    let (off, temporal) = (off::graph()?, temporal::graph()?);
-    let mut required = without_hzb(&off);
-    required.need(Feature::MultiDrawIndirect);
-    required.need(Feature::DrawIndirectFirstInstance);
-    let mut optional = Requirements::of(&temporal);
-    optional.need(Feature::SamplerAnisotropy);
-    let gpu = Gpu::new(&GpuSettings { required, optional, validate })?;
-    let lacks = Lacks {
-        temporal: without_hzb(&temporal).missing(gpu.capabilities()),
-        hzb: Requirements::of(&off).missing(gpu.capabilities()),
-    };
-    Ok((gpu, lacks))
+impl Lacks {
+    pub fn of(gpu: &Gpu) -> Result<Self, Error> {
+        let (off, temporal) = (off::graph()?, temporal::graph()?);
+        Ok(Self {
+            temporal: without(&temporal, &[HZB, SCREEN]).missing(gpu.capabilities()),
+            hzb: without(&off, &[SCREEN]).missing(gpu.capabilities()),
+        })
+    }
 }
 
-fn without_hzb(graph: &Graph) -> Requirements {
+/// What it takes to run the Off graph without an HZB. A window adds its own needs.
+pub(crate) fn device_settings(validate: bool) -> Result<GpuSettings, Error> {
+    let (off, temporal) = (off::graph()?, temporal::graph()?);
+    let mut required = without(&off, &[HZB, SCREEN]);
+    required.need(Feature::MultiDrawIndirect);
+    required.need(Feature::DrawIndirectFirstInstance);
+    let mut optional = without(&temporal, &[SCREEN]);
+    optional.need(Feature::SamplerAnisotropy);
+    Ok(GpuSettings { required, optional, validate })
+}
+
+/// The needs of the variants that have none of these resources.
+fn without(graph: &Graph, resources: &[&str]) -> Requirements {
     let mut needs = Requirements::default();
     for (variant, id) in graph.variants.iter().zip(0..) {
-        if variant.resources.iter().all(|need| graph[need.resource].name != off::HZB.as_str()) {
+        if variant.resources.iter().all(|it| !resources.contains(&&*graph[it.resource].name)) {
             needs.merge(&Requirements::of_variant(graph, VariantId(id)));
         }
     }
@@ -75,6 +84,7 @@ impl Shaders {
         &self,
         gpu: &Gpu,
         lacks: &Lacks,
+        screen: Option<ScreenShape>,
         bundles: &[&[u8]],
     ) -> Result<Self, Error> {
         let taa = TemporalSetting::new(TemporalMode::Taa, 1.0)?;
@@ -99,7 +109,7 @@ impl Shaders {
             let with_hzb = lacks.hzb.is_empty().then_some(Visibility::Occlusion);
             for visibility in [Visibility::Direct, Visibility::Frustum].into_iter().chain(with_hzb)
             {
-                Target::new(gpu, &program, Shape::smallest(setting, visibility))?;
+                Target::new(gpu, &program, Shape::smallest(setting, visibility, screen))?;
             }
             if setting == taa {
                 shaders.temporal = Some(program);

@@ -8,8 +8,8 @@ use std::time::Instant;
 use half::f16;
 use rgraph_graphs::records::{DrawCommand, ShadowCullPush};
 use rgraph_graphs::{off, temporal};
-use rgraph_host::{DescriptorSet, Gpu, Runner};
-use rgraph_runtime::{FrameId, InstanceSettings, Program, Rect};
+use rgraph_host::{DescriptorSet, Gpu, Runner, ScreenShape};
+use rgraph_runtime::{FrameId, InstanceSettings, Program, Rect, raw};
 use rgraph_temporal::{PixelRect, TemporalMode, TemporalSetting};
 use rustc_hash::FxHashMap;
 
@@ -39,6 +39,7 @@ pub(crate) struct Capacities {
     lights: u32,
     sprites: u32,
     quads: u32,
+    ui_corners: u32,
 }
 
 impl Capacities {
@@ -49,6 +50,7 @@ impl Capacities {
         lights: MIN_CAPACITY,
         sprites: MIN_CAPACITY,
         quads: MIN_CAPACITY,
+        ui_corners: MIN_CAPACITY,
     };
 
     /// Enough for `contents` too. They grow by half or more, so that a growing scene seldom
@@ -59,7 +61,7 @@ impl Capacities {
             let larger = (capacity + capacity / 2).max(count + count / 8);
             Ok(if count <= capacity { capacity } else { larger.min(i32::MAX as u32) })
         };
-        let FrameContents { snapshot, visibility, lights, scene, draws, gizmos, .. } = contents;
+        let FrameContents { snapshot, visibility, lights, scene, draws, ui, .. } = contents;
         let (slots, batches) = match visibility {
             Visibility::Direct => (0, 0),
             _ => (scene.tracker.slot_count() as usize, draws.cull_targets.len()),
@@ -71,7 +73,8 @@ impl Capacities {
             draws: grown(self.draws, "draws", batches)?,
             lights: grown(self.lights, "lights", lights.local.len())?,
             sprites: grown(self.sprites, "sprites", snapshot.sprites.len())?,
-            quads: grown(self.quads, "UI quads", gizmos.len() + snapshot.ui.quads.len())?,
+            quads: grown(self.quads, "UI quads", ui.quad_count())?,
+            ui_corners: grown(self.ui_corners, "UI vertices", ui.corner_count())?,
         })
     }
 }
@@ -89,11 +92,17 @@ pub(crate) struct Shape {
     pub capacities: Capacities,
     /// Whether the velocity has a buffer to be read back through.
     pub velocity_readback: bool,
+    /// The swapchain, if frames are presented.
+    pub screen: Option<ScreenShape>,
 }
 
 impl Shape {
     /// One that has all of a path's pipelines, and hardly any memory.
-    pub fn smallest(setting: TemporalSetting, visibility: Visibility) -> Self {
+    pub fn smallest(
+        setting: TemporalSetting,
+        visibility: Visibility,
+        screen: Option<ScreenShape>,
+    ) -> Self {
         Self {
             setting,
             visibility,
@@ -104,6 +113,7 @@ impl Shape {
             mesh_indices: 1,
             capacities: Capacities::SMALLEST,
             velocity_readback: false,
+            screen,
         }
     }
 
@@ -145,6 +155,10 @@ macro_rules! with_settings {
             light_capacity: $shape.capacities.lights,
             sprite_capacity: $shape.capacities.sprites,
             quad_capacity: $shape.capacities.quads,
+            ui_corner_capacity: $shape.capacities.ui_corners,
+            present: $shape.screen.is_some(),
+            screen_size: $shape.screen.map_or([1, 1], |screen| screen.extent),
+            swapchain_format: $shape.screen.map(|it| raw::format(it.format)).unwrap_or_default(),
             $($field: $value,)*
         }
     };
@@ -154,7 +168,7 @@ macro_rules! with_settings {
 macro_rules! set_inputs {
     ($graph:ident, $frame:expr, $contents:expr, $assets:expr, $uploaded:expr
         $(, $field:ident: $value:expr)?) => {{
-        let FrameContents { snapshot, view, scene, draws, .. } = $contents;
+        let FrameContents { snapshot, view, scene, draws, screen, .. } = $contents;
         let PixelRect { x, y, width, height } = view.current.viewport;
         $frame.set(&$graph::Params {
             scene: Some(Rect { x, y, width, height }),
@@ -163,13 +177,18 @@ macro_rules! set_inputs {
             translucent: !(draws.blended.is_empty() && snapshot.sprites.is_empty()),
             readback: snapshot.readback,
             read_counts: Requests::of(snapshot).counts,
+            screen_is_srgb: screen.is_some_and(|it| it.shape().format.is_srgb()).into(),
             $($field: $value,)?
         })?;
         $frame.set(&$graph::Imports {
-            glyphs: $assets.glyphs.import(),
+            glyphs: $assets.painter.glyphs(),
+            screen: None,
             mesh_indices: $assets.indices.buffer().import(),
             mesh_vertices: Some($assets.vertices.buffer().import()),
         })?;
+        if let Some(screen) = screen {
+            $frame.present_to(screen)?;
+        }
     }};
 }
 
@@ -247,12 +266,12 @@ impl Target {
         self.materials.remove(&Some(texture));
     }
 
-    /// Makes the Material sets that `contents` needs.
+    /// Makes the Material sets and the UI's images that `contents` needs.
     pub fn prepare_materials(
         &mut self,
         gpu: &Gpu,
-        assets: &Assets,
-        FrameContents { snapshot, draws, .. }: FrameContents<'_>,
+        assets: &mut Assets,
+        FrameContents { snapshot, draws, ui, .. }: FrameContents<'_>,
     ) -> Result<(), Error> {
         let states =
             draws.runs.iter().map(|run| run.state).chain(draws.blended.iter().map(|it| it.0));
@@ -271,7 +290,7 @@ impl Target {
                 gpu.descriptor_set(instance.program(), off::MATERIAL_SET, &own, graph)
             }?);
         }
-        Ok(())
+        assets.painter.prepare(self.runner.instance().program(), ui)
     }
 
     /// Records, submits and commits a frame, whose materials are prepared. It adds its own counts
@@ -307,7 +326,7 @@ impl Target {
             };
             frame.push(off::SHADOW_CULL_PUSH, &push)?;
         }
-        let mut recorder = Recorder::new(contents, &self.materials);
+        let mut recorder = Recorder::new(contents, &self.materials, &assets.painter);
         let id = if self.shape.is_temporal() {
             set_inputs!(temporal, frame, contents, assets, uploaded, read_velocity: snapshot.read_velocity);
             uploaded.fill(&mut frame, temporal::TEMPORAL_FRAME, [view.temporal_frame(feedback)])?;

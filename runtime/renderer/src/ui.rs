@@ -1,11 +1,14 @@
-//! Fills, lines and text, drawn over the scene in output pixels.
+//! Fills, lines, text and triangles, drawn over the scene in output pixels.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
+use std::sync::Arc;
 
 use glam::{IVec2, Mat4, Vec2, Vec3, Vec4, Vec4Swizzles};
 use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_width};
-use rgraph_graphs::records::Quad;
+use rgraph_graphs::records::{Quad, UiCorner};
 use rgraph_temporal::PixelRect;
+
+use crate::Error;
 
 /// The side of the `glyphs` image in the graphs.
 pub(crate) const ATLAS_SIDE: u32 = 512;
@@ -61,6 +64,45 @@ impl TextSize {
 pub struct Ui {
     pub(crate) quads: Vec<Quad>,
     gizmos: Vec<Gizmo>,
+    pub(crate) corners: Vec<UiCorner>,
+    pub(crate) meshes: Vec<UiMesh>,
+}
+
+/// A picture for [`Ui::triangles`]. Clones share it. A renderer uploads it when it is first drawn,
+/// and frees its copy after the last clone is dropped. To change a picture, make another.
+#[derive(Clone, Debug)]
+pub struct UiImage(pub(crate) Arc<Texels>);
+
+#[derive(Debug)]
+pub(crate) struct Texels {
+    pub extent: [u32; 2],
+    pub rgba: Vec<u8>,
+}
+
+impl UiImage {
+    /// Takes display-referred texels of four bytes, row by row, with their alpha multiplied in.
+    pub fn new(extent: [u32; 2], rgba: Vec<u8>) -> Result<Self, Error> {
+        Error::check_texels(extent, &rgba)?;
+        Ok(Self(Arc::new(Texels { extent, rgba })))
+    }
+}
+
+/// A corner of a triangle.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct UiVertex {
+    /// In output pixels.
+    pub position: Vec2,
+    /// From 0 to 1 across the image, which is filtered linearly.
+    pub uv: Vec2,
+    /// Multiplies the image. It is `0xrrggbbaa`, with the alpha multiplied in.
+    pub color: u32,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct UiMesh {
+    pub image: UiImage,
+    pub clip: PixelRect,
+    pub corners: Range<usize>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -85,6 +127,24 @@ impl Ui {
     /// scene, inside its rectangle, and under the rest of the UI.
     pub fn gizmo(&mut self, from: Vec3, to: Vec3, width: f32, color: u32) {
         self.gizmos.push(Gizmo { ends: [from, to], width, color });
+    }
+
+    /// Adds textured triangles, of which only the part inside `clip` shows. Triangles lie over
+    /// the rest of the UI.
+    pub fn triangles(
+        &mut self,
+        image: &UiImage,
+        clip: PixelRect,
+        triangles: impl IntoIterator<Item = [UiVertex; 3]>,
+    ) {
+        let first = self.corners.len();
+        self.corners.extend(triangles.into_iter().flatten().map(|vertex| UiCorner {
+            position: vertex.position.to_array(),
+            uv: vertex.uv.to_array(),
+            color: vertex.color.swap_bytes(),
+            ..UiCorner::default()
+        }));
+        self.meshes.push(UiMesh { image: image.clone(), clip, corners: first..self.corners.len() });
     }
 
     /// The gizmos that an unjittered camera shows, as lines in its rectangle.

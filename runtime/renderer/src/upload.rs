@@ -37,12 +37,12 @@ impl Uploaded {
         resident: bool,
         hzb_levels: u32,
     ) -> Result<Self, Error> {
-        let FrameContents { snapshot, visibility, view, lights, scene, draws, gizmos } = contents;
+        let FrameContents { snapshot, visibility, view, lights, scene, draws, ui, .. } = contents;
         let mut sent = Self::default();
         sent.fill(frame, off::LIGHTING, [lights.header])?;
         sent.fill(frame, off::LOCAL_LIGHTS, lights.local.iter().copied())?;
         sent.fill(frame, off::SHADOW_VIEWS, lights.shadow_views.iter().copied())?;
-        sent.fill(frame, off::QUADS, gizmos.iter().chain(&snapshot.ui.quads).copied())?;
+        sent.bytes += ui.upload(frame)?;
         let sprites = snapshot.sprites.iter().map(|sprite| sprite_quad(sprite, &view.current));
         sent.fill(frame, off::SPRITES, sprites)?;
         if visibility == Visibility::Direct {

@@ -61,7 +61,14 @@ fn assert_refused(code: &str, edits: &[(&str, &str, &str)]) {
 
 #[test]
 fn the_shipped_graphs_are_clean() {
-    for graph in ["abi.rgraph", "culling.rgraph", "scene.rgraph", "off.rgraph", "temporal.rgraph"] {
+    for graph in [
+        "abi.rgraph",
+        "culling.rgraph",
+        "ui.rgraph",
+        "scene.rgraph",
+        "off.rgraph",
+        "temporal.rgraph",
+    ] {
         let shown: String = compile_edited(graph, &[])
             .diagnostics
             .iter()
