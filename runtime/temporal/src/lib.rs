@@ -16,17 +16,21 @@
 #![forbid(unsafe_code)]
 
 mod capability;
+mod conventions;
 mod depth;
 mod history;
 mod jitter;
 mod mode;
 mod motion;
+mod reactive;
 mod rect;
 
 pub use capability::*;
+pub use conventions::*;
 pub use depth::*;
 pub use history::*;
 pub use jitter::*;
 pub use mode::*;
 pub use motion::*;
+pub use reactive::*;
 pub use rect::*;
