@@ -118,7 +118,8 @@ impl Reflect {
 
     fn report(&self, ShaderError { message, labels, help }: ShaderError) -> Failure {
         let labels = labels.into_iter().map(|(location, text)| Label { location, text }).collect();
-        let diagnostic = Diagnostic { code: Code::Shader, message, help, labels };
+        let diagnostic =
+            Diagnostic { code: Code::Shader, message, help, labels, fixes: Vec::new() };
         match self.format {
             Format::Text => terminal::diagnostic(&diagnostic),
             Format::Json => {

@@ -103,7 +103,13 @@ impl Compiler {
                 let labels = vec![Label { location, text: "this file".to_owned() }];
                 Output {
                     graphs: Vec::new(),
-                    diagnostics: vec![Diagnostic { code, message, help: help.to_owned(), labels }],
+                    diagnostics: vec![Diagnostic {
+                        code,
+                        message,
+                        help: help.to_owned(),
+                        labels,
+                        fixes: Vec::new(),
+                    }],
                 }
             }
         }

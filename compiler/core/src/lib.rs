@@ -30,6 +30,6 @@ mod variants;
 pub use bindings::Bindings;
 pub use build::{Build, BuildError, Built};
 pub use compiler::{Compiler, Output, Settings};
-pub use diagnostic::{Code, Diagnostic, Label};
+pub use diagnostic::{Code, Diagnostic, Edit, Fix, Label};
 pub use ir::abi::type_text;
 pub use rgraph_plan::write_atomically;

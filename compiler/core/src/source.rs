@@ -17,6 +17,17 @@ impl Span {
     pub fn to(self, last: Self) -> Self {
         Self { end: last.end.max(self.end), ..self }
     }
+
+    /// `length` bytes that start `offset` after its start.
+    pub fn part(self, offset: usize, length: usize) -> Self {
+        let start = self.start + offset as u32;
+        Self { start, end: start + length as u32, ..self }
+    }
+
+    /// The empty span at its end.
+    pub fn after(self) -> Self {
+        Self { start: self.end, ..self }
+    }
 }
 
 /// The files that [`Span::file`] indexes.
@@ -37,19 +48,27 @@ impl Sources {
         &self.file(span).text[span.start as usize..span.end as usize]
     }
 
+    /// The text of its file before it, and after it.
+    pub fn around(&self, span: Span) -> (&str, &str) {
+        let text = &self.file(span).text;
+        (&text[..span.start as usize], &text[span.end as usize..])
+    }
+
+    /// What ends the lines of its file.
+    pub fn line_end(&self, span: Span) -> &'static str {
+        line_end(&self.file(span).text)
+    }
+
     pub fn locate(&self, span: Span) -> Location {
         Location { file: self.file(span).clone(), range: span.start as usize..span.end as usize }
     }
 
     /// The `///` lines above a statement that starts its line.
     pub fn doc(&self, statement: Span) -> String {
-        let before = &self.file(statement).text[..statement.start as usize];
-        let Some(mut above) = before.trim_end_matches([' ', '\t']).strip_suffix('\n') else {
-            return String::new();
-        };
+        let mut above = self.around(statement).0.trim_end_matches([' ', '\t']);
         let mut lines = Vec::new();
-        loop {
-            let (rest, line) = above.rsplit_once('\n').unwrap_or(("", above));
+        while let Some(text) = above.strip_suffix("\r\n").or(above.strip_suffix(['\n', '\r'])) {
+            let (rest, line) = text.split_at(text.rfind(['\n', '\r']).map_or(0, |end| end + 1));
             match line.trim().strip_prefix("///") {
                 Some(text) if !text.starts_with('/') => {
                     lines.push(text.strip_prefix(' ').unwrap_or(text));
@@ -61,4 +80,10 @@ impl Sources {
         lines.reverse();
         lines.join("\n")
     }
+}
+
+/// What ends the first line of `text`.
+pub fn line_end(text: &str) -> &'static str {
+    let rest = &text[text.find(['\n', '\r']).unwrap_or(text.len())..];
+    ["\r\n", "\r"].into_iter().find(|end| rest.starts_with(end)).unwrap_or("\n")
 }

@@ -1,5 +1,6 @@
 //! Errors and warnings, as callers get them.
 
+mod fix;
 mod problem;
 mod render;
 mod report;
@@ -8,6 +9,8 @@ use std::fmt;
 
 use rgraph_spirv::Location;
 
+pub use fix::{Edit, Fix};
+pub(crate) use fix::{Suggestion, guesses};
 pub(crate) use problem::{Outcome, Problem, did_you_mean, listed, nearest};
 pub(crate) use report::Report;
 
@@ -118,6 +121,8 @@ pub struct Diagnostic {
     pub help: String,
     /// The places involved, the one to mend first.
     pub labels: Vec<Label>,
+    /// Changes that would mend it, the likeliest first.
+    pub fixes: Vec<Fix>,
 }
 
 /// A remark on a place in a graph or a shader.

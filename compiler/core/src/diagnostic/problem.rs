@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use rgraph_spirv::Location;
 
-use super::Code;
+use super::{Code, Suggestion, guesses};
 use crate::source::Span;
 
 pub type Outcome<T> = Result<T, Problem>;
@@ -21,6 +21,7 @@ pub(super) struct Details {
     pub help: String,
     pub labels: Vec<(Place, String)>,
     pub identity: Identity,
+    pub suggestions: Vec<Suggestion>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -53,6 +54,7 @@ impl Problem {
             help: String::new(),
             labels: vec![(Place::Graph(span), remark.into())],
             identity: Identity { span: Some(span), subject: String::new() },
+            suggestions: Vec::new(),
         })))
     }
 
@@ -71,7 +73,34 @@ impl Problem {
         otherwise: &str,
     ) -> Self {
         Self::new(Code::UnknownName, format!("there is no {kind} `{name}`"), span, "not found")
-            .help(did_you_mean(name, known, otherwise))
+            .guess(name, known, otherwise)
+    }
+
+    /// Helps with the `known` word that `name` is a slip for, or else with `otherwise`.
+    pub fn guess<'a>(
+        self,
+        name: &str,
+        known: impl IntoIterator<Item = &'a str>,
+        otherwise: &str,
+    ) -> Self {
+        let words = guesses(name, known);
+        self.help(did_you_mean(&words, otherwise)).respell(name, &words)
+    }
+
+    /// Suggests each of `words` in place of `name`.
+    pub fn respell(self, name: &str, words: &[&str]) -> Self {
+        self.suggest(
+            words.iter().map(|&new| Suggestion::Word { old: name.into(), new: new.into() }),
+        )
+    }
+
+    pub fn suggest(self, suggestions: impl IntoIterator<Item = Suggestion>) -> Self {
+        self.edit(|details| details.suggestions.extend(suggestions))
+    }
+
+    /// Suggests `text` in place of `span`.
+    pub fn fix(self, title: impl Into<String>, span: Span, text: impl Into<String>) -> Self {
+        self.suggest([Suggestion::Replace { title: title.into(), span, text: text.into() }])
     }
 
     /// `what` stands at `span` and at `first`.
@@ -142,12 +171,8 @@ pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
         .map(|(_, word)| word)
 }
 
-pub fn did_you_mean<'a>(
-    name: &str,
-    known: impl IntoIterator<Item = &'a str>,
-    otherwise: &str,
-) -> String {
-    nearest(name, known).map_or(otherwise.to_owned(), |word| format!("did you mean `{word}`?"))
+pub fn did_you_mean(guesses: &[&str], otherwise: &str) -> String {
+    guesses.first().map_or(otherwise.to_owned(), |word| format!("did you mean `{word}`?"))
 }
 
 /// "`a`, `b` or `c`".

@@ -100,11 +100,17 @@ impl Report {
             std::mem::replace(room, room.saturating_sub(1)) > 0
         });
         (all.into_iter())
-            .map(|Details { code, message, help, labels, .. }| Diagnostic {
-                code,
-                message,
-                help,
-                labels: labels.into_iter().map(label).collect(),
+            .map(|Details { code, message, help, labels, suggestions, .. }| {
+                // Each place where one fault arises has the first label's remark.
+                let places: Vec<_> = (labels.iter())
+                    .filter_map(|(place, remark)| match place {
+                        Place::Graph(span) if *remark == labels[0].1 => Some(*span),
+                        _ => None,
+                    })
+                    .collect();
+                let fixes = suggestions.into_iter().filter_map(|it| it.resolve(&places, sources));
+                let labels = labels.into_iter().map(label).collect();
+                Diagnostic { code, message, help, labels, fixes: fixes.collect() }
             })
             .collect()
     }

@@ -271,12 +271,16 @@ impl<'a> Expander<'a, '_> {
                 "put `history` before `image` or `buffer` in its declaration",
             ),
         };
-        let problem = Problem::new(
+        let mut problem = Problem::new(
             Code::NotHistory,
             message,
             span,
             format!("`{function}` needs an earlier frame"),
         );
+        if resource.ownership == Ownership::Transient {
+            let start = self.frame.resources[&target.slice.resource].span.part(0, 0);
+            problem = problem.fix(format!("Make `{}` a history", resource.name), start, "history ");
+        }
         Err(self.with_declaration(problem, target).help(help))
     }
 

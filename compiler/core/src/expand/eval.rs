@@ -277,13 +277,18 @@ impl<'a> Expander<'a, '_> {
     pub(super) fn usable(&mut self, size: Size, span: Span) -> Outcome<Size> {
         if self.sides(size).iter().any(|&side| !self.tables.exprs.facts(side).whole) {
             let text = self.unit.sources.text(span);
-            return Err(Problem::new(
+            let problem = Problem::new(
                 Code::TypeMismatch,
                 "this extent may not be whole",
                 span,
                 "say how it is rounded",
             )
-            .help(format!("write `ceil({text:.60})` or `floor({text:.60})`")));
+            .help(format!("write `ceil({text:.60})` or `floor({text:.60})`"));
+            return Err(problem.fix("Round up", span, format!("ceil({text})")).fix(
+                "Round down",
+                span,
+                format!("floor({text})"),
+            ));
         }
         Ok(Size { axes: self.at_least_one(size), ..size })
     }

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Expander;
 use super::value::Value;
-use crate::diagnostic::{Outcome, Problem, did_you_mean};
+use crate::diagnostic::{Outcome, Problem};
 use crate::ir::Term;
 use crate::source::Span;
 use crate::syntax::ast::{self, Label, Name};
@@ -186,11 +186,7 @@ impl<'a> Expander<'a, '_> {
         let problem = Problem::unknown(kind, name, span, [], otherwise)
             .about(format!("{:?} {kind} {root}", activation.origin))
             .anywhere();
-        if self.report.has(&problem) {
-            problem
-        } else {
-            problem.help(did_you_mean(name, known, otherwise))
-        }
+        if self.report.has(&problem) { problem } else { problem.guess(name, known, otherwise) }
     }
 
     /// Notes that the statement at `span` was left out, so that nothing is blamed for its absence.

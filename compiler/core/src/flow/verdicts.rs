@@ -8,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::contents::Liveness;
 use super::timeline::Timelines;
-use crate::diagnostic::{Code, Outcome, Problem, Report};
+use crate::diagnostic::{Code, Outcome, Problem, Report, Suggestion};
 use crate::expand::within_calls;
 use crate::ir::{Frame, Tables};
 use crate::source::Span;
@@ -104,7 +104,8 @@ impl Verdicts {
                 let message =
                     format!("nothing needs the pass `{}`, so it is culled", pass.plan.name);
                 let problem = Problem::new(Code::UnusedPass, message, pass.span, "it feeds no export, import, history, persistent or readback")
-                    .help("use what it writes, remove it, or say `keep` if it has effects that the graph cannot see");
+                    .help("use what it writes, remove it, or say `keep` if it has effects that the graph cannot see")
+                    .suggest([Suggestion::Statement { pass: pass.span, text: "keep".to_owned() }]);
                 let replaced = (0..pass.plan.uses.len() as u32).find_map(replacement);
                 within_calls(
                     replaced.into_iter().fold(problem, |problem, span| {

@@ -180,6 +180,8 @@ pub struct Access<'a> {
     pub tracked: Option<Region>,
     pub sampler: Option<SamplerId>,
     pub binding: Binding<'a>,
+    /// The name after `as`.
+    pub alias: Option<Span>,
     /// The stages named after `in`.
     pub stages: Stages,
     /// The binding of a set that gives it, if the pass does not list it.
@@ -265,6 +267,7 @@ impl Named {
             tracked: None,
             sampler,
             binding,
+            alias: None,
             stages: Stages::empty(),
             through: Some(self.span),
             span,

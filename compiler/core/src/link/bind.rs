@@ -111,7 +111,7 @@ impl<'v> Variable<'v> {
         self.shader.compiled.declared.iter().filter(is_own).flat_map(|declared| &declared.names)
     }
 
-    fn is_for(&self, access: &ir::Access<'_>) -> bool {
+    pub fn is_for(&self, access: &ir::Access<'_>) -> bool {
         match access.binding {
             // Another pipeline's layout may have put it there.
             _ if access.through.is_some() => false,
@@ -123,10 +123,10 @@ impl<'v> Variable<'v> {
         }
     }
 
-    /// The statement that would give it a resource.
-    fn suggestion(&self) -> String {
+    /// The keyword of the access that would suit it, and what follows the resource there.
+    fn access_words(&self) -> (&'static str, &'static str) {
         use DescriptorKind::*;
-        let (word, tail) = match (self.binding.kind, self.binding.reads, self.binding.writes) {
+        match (self.binding.kind, self.binding.reads, self.binding.writes) {
             (Image | TexelBuffer | InputAttachment, ..) => ("sample", ""),
             (CombinedImage, ..) => ("sample", " with SAMPLER"),
             (Sampler, ..) => ("sampler", ""),
@@ -135,9 +135,26 @@ impl<'v> Variable<'v> {
             (_, _, false) => ("read", ""),
             (_, false, true) => ("write", ""),
             (_, true, true) => ("modify", ""),
-        };
-        let is_word = |name: &&String| name.chars().all(|c| c.is_alphanumeric() || c == '_');
-        match self.names().find(is_word) {
+        }
+    }
+
+    /// What may follow `as`.
+    fn spelling(&self) -> Option<&'v String> {
+        self.names().find(|name| name.chars().all(|c| c.is_alphanumeric() || c == '_'))
+    }
+
+    /// The statement that would give it the resource of its own name, if that takes no more.
+    fn statement(&self) -> Option<String> {
+        let (word, tail) = self.access_words();
+        let name =
+            self.spelling().filter(|_| tail.is_empty() && self.binding.count == Count::One)?;
+        Some(format!("{word} {name}"))
+    }
+
+    /// The form of a statement that would give it a resource.
+    fn suggestion(&self) -> String {
+        let (word, tail) = self.access_words();
+        match self.spelling() {
             None => format!("`{word} NAME{tail} at {}.{}`", self.binding.set, self.binding.binding),
             Some(name) => format!("`{word} NAME{tail} as {name}`"),
         }
@@ -191,7 +208,9 @@ impl Link<'_> {
                 if given.is_empty() && !in_host_set {
                     missing.push(Missing {
                         name: variable.binding.name.clone(),
-is_written: variable.binding.writes,
+                        spelling: variable.spelling().cloned(),
+                        statement: variable.statement(),
+                        is_written: variable.binding.writes,
                         title: variable.title(),
                         help: match variable.binding.count {
                             Count::Unsized => "put a bindless table in a `host set`, and pin the pipeline with a `layout`".to_owned(),

@@ -17,7 +17,7 @@ use rgraph_plan::*;
 use rgraph_spirv::{Compiled, Files, Request, ShaderError, Shaders};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::diagnostic::{Code, Outcome, Problem, Report};
+use crate::diagnostic::{Code, Outcome, Problem, Report, guesses};
 use crate::expand::within_calls;
 use crate::ir::{self, Declared, Frame, Tables, Term, intern};
 use crate::source::{Sources, Span};
@@ -206,15 +206,42 @@ impl<'c> Linker<'c> {
             let entry =
                 stage.syntax.entry.as_ref().map_or("main", |name: &Name| &name.text).to_owned();
             let request = Request { file, entry, stage: stage.stage, defines, constants };
-            let compiled = self
-                .shaders
-                .compile(self.files, &request)
-                .map_err(|error| shader_problem(error, stage.span))?;
+            let compiled = self.shaders.compile(self.files, &request).map_err(|error| {
+                self.with_entries(shader_problem(error, stage.span), stage, &request)
+            })?;
             let module = ModuleId(intern(&mut tables.modules, compiled.module.clone()));
             Ok(Shader { compiled, module, span: stage.span })
         });
         self.stages.insert(key, shader.clone());
         shader
+    }
+
+    /// Suggests other entry points, if the file lacks the one that is asked for.
+    fn with_entries(
+        &mut self,
+        problem: Problem,
+        stage: &ir::Stage<'_>,
+        request: &Request,
+    ) -> Problem {
+        let entries = self.shaders.entry_points(self.files, &request.file, &request.defines);
+        let fitting: Vec<_> = (entries.iter().flatten())
+            .filter(|(_, has)| has.is_none_or(|has| has == stage.stage))
+            .map(|(name, _)| name.as_str())
+            .collect();
+        let meant = match fitting[..] {
+            _ if fitting.contains(&request.entry.as_str()) => Vec::new(),
+            [only] => vec![only],
+            _ => guesses(&request.entry, fitting),
+        };
+        meant.into_iter().fold(problem, |problem, name| {
+            let title = format!("Use the entry point `{name}`");
+            match &stage.syntax.entry {
+                Some(entry) => problem.fix(title, entry.span, name),
+                None => {
+                    problem.fix(title, stage.syntax.path.span.after(), format!(" entry {name}"))
+                }
+            }
+        })
     }
 }
 

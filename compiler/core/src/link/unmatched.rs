@@ -4,7 +4,7 @@ use rgraph_spirv::Location;
 
 use super::bind::Usage;
 use super::{Link, Shader};
-use crate::diagnostic::{Code, Problem, did_you_mean};
+use crate::diagnostic::{Code, Problem, Suggestion, did_you_mean, guesses};
 use crate::ir;
 use crate::source::Span;
 use crate::syntax::ast::{AccessKind, Keyword};
@@ -12,6 +12,10 @@ use crate::syntax::ast::{AccessKind, Keyword};
 /// A variable that a shader uses and its pass doesn't give it.
 pub struct Missing {
     pub name: String,
+    /// What may follow `as`.
+    pub spelling: Option<String>,
+    /// The access that would give it the resource of its own name.
+    pub statement: Option<String>,
     pub is_written: bool,
     pub title: String,
     pub help: String,
@@ -78,24 +82,35 @@ impl Link<'_> {
             let likeliest = missing.iter().enumerate().max_by_key(|(_, missing)| {
                 std::cmp::Reverse(strsim::osa_distance(name, &missing.name))
             });
-            self.problems.push(match likeliest.map(|(index, _)| index).map(|index| missing.remove(index)) {
+            let meant = likeliest.map(|(index, _)| index).map(|index| missing.remove(index));
+            let known = declared().flat_map(|declared| &declared.names).map(String::as_str);
+            let near = guesses(name, known.filter(|known| *known != name));
+            let spelling = meant.as_ref().and_then(|meant| meant.spelling.as_deref());
+            let others = near.iter().copied().filter(|&other| Some(other) != spelling);
+            let fixes = spelling.into_iter().chain(others).filter(|_| !name.is_empty());
+            let problem = problem.suggest(fixes.map(|variable| rebinding(access, variable)));
+            self.problems.push(match meant {
                 // One slip shows at both ends.
                 Some(meant) => {
-if meant.is_written && !access.effect.writes() { self.undeclared_writes.push(None); }
+                    if meant.is_written && !access.effect.writes() {
+                        self.undeclared_writes.push(None);
+                    }
                     missing.retain(|other| other.title != meant.title);
-                    problem.in_shader(meant.declaration.as_ref(), "this gets nothing").help(format!("did you mean {}? To bind it, {}", meant.title, meant.help))
+                    problem
+                        .in_shader(meant.declaration.as_ref(), "this gets nothing")
+                        .help(format!("did you mean {}? To bind it, {}", meant.title, meant.help))
                 }
                 None => {
-                    let known = declared().flat_map(|declared| &declared.names).map(String::as_str).filter(|known| *known != name);
                     let help = match shaders.iter().any(|shader| is_left_out(name, shader)) {
                         true => format!("the file mentions `{name}`: if an `#if` leaves it out, give the pass the `define` that it tests"),
-                        false => did_you_mean(name, known, "name the variable with `as NAME` or `at SET.BINDING`, or say `unbound` if the shader reaches it another way"),
+                        false => did_you_mean(&near, "name the variable with `as NAME` or `at SET.BINDING`, or say `unbound` if the shader reaches it another way"),
                     };
                     problem.in_shader(shaders[0].compiled.places.entry.as_ref(), "this entry point").help(help)
                 }
             });
         }
-        while let Some(Missing { title, help, stage, declaration, is_written, .. }) = missing.pop()
+        while let Some(Missing { title, help, stage, declaration, is_written, statement, .. }) =
+            missing.pop()
         {
             self.undeclared_writes.extend(is_written.then_some(None));
             missing.retain(|other| other.title != title);
@@ -110,10 +125,19 @@ if meant.is_written && !access.effect.writes() { self.undeclared_writes.push(Non
                     .label(pass.span, "in this pass")
                     .in_shader(declaration.as_ref(), "this gets nothing")
                     .help(help)
+                    .suggest(statement.map(|text| Suggestion::Statement { pass: pass.span, text }))
                     .about(title),
             );
         }
     }
+}
+
+fn rebinding(access: &ir::Access<'_>, variable: &str) -> Suggestion {
+    let (span, text) = match access.alias {
+        Some(span) => (span, variable.to_owned()),
+        None => (access.span.after(), format!(" as {variable}")),
+    };
+    Suggestion::Replace { title: format!("Bind it as `{variable}`"), span, text }
 }
 
 /// No barrier can stand between the draws of a pass, so one never sees what another stores.

@@ -5,7 +5,7 @@ use rgraph_plan::*;
 use super::Link;
 use super::bind::Variable;
 use super::record::{Difference, compare_buffer};
-use crate::diagnostic::{Code, Outcome, Problem};
+use crate::diagnostic::{Code, Outcome, Problem, Suggestion};
 use crate::ir::abi::{Element, SCALARS, kind_word};
 use crate::ir::{self, Target, numeric_of};
 use crate::source::Span;
@@ -243,9 +243,29 @@ _ => problem,
             ),
             () => return Ok(()),
         };
+        let meant: &[_] = match (access.kind, binding.kind) {
+            _ if access.through.is_some() => &[],
+            (AccessKind::Read, Uniform) => &["uniform"],
+            (AccessKind::Read, Image) => &["sample"],
+            (AccessKind::Uniform, Buffer) | (AccessKind::Sample, StorageImage)
+                if !binding.writes =>
+            {
+                &["read"]
+            }
+            _ if kind != binding.kind || gives_array != is_array => &[],
+            (AccessKind::Read, _) if binding.writes && !binding.reads => &["write", "modify"],
+            (AccessKind::Read, _) if binding.writes => &["modify"],
+            (AccessKind::Write, _) if access.effect == Effect::Overwrite => &["modify"],
+            _ => &[],
+        };
         Err(mismatch(Code::AccessMismatch, format!("{} {message}", variable.title()), remark)
             .in_shader(place, shown)
-            .help(help))
+            .help(help)
+            .suggest(meant.iter().map(|new| Suggestion::Access {
+                span: access.span,
+                old: word,
+                new,
+            })))
     }
 
     /// Holds a sampler against the sampling that it takes part in. Which element of an array does

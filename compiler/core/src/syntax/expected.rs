@@ -110,14 +110,21 @@ fn describe(node: Node<'_>, whole: Node<'_>, wanted: &str, remedy: Remedy) -> Pr
         let before = text[..start].trim_end();
         (start, end) = (before.floor_char_boundary(before.len().saturating_sub(1)), before.len());
     }
-    let help = match remedy {
-        Help(help) => help.to_owned(),
+    let (help, meant) = match remedy {
+        Help(help) => (help.to_owned(), None),
         Words(words) => word_help(token, words),
     };
     let span = Span { file, start: start as u32, end: end as u32 };
     let message = format!("expected {wanted}, found {found}");
     let remark = format!("expected {wanted}{}", if token.is_empty() { " after this" } else { "" });
-    let problem = Problem::new(Code::Syntax, message, span, remark).help(help);
+    let mut problem = Problem::new(Code::Syntax, message, span, remark)
+        .help(help)
+        .respell(token, meant.as_slice());
+    if let Some(lacking) = lacking_token(node.rule(), token) {
+        let end = text[..node.span().start as usize].trim_end_matches([' ', '\t']).len() as u32;
+        let title = format!("Insert `{}`", lacking.trim());
+        problem = problem.fix(title, Span { file, start: end, end }, lacking);
+    }
     if node.rule() != Rule::want_close {
         return problem;
     }
@@ -125,7 +132,22 @@ fn describe(node: Node<'_>, whole: Node<'_>, wanted: &str, remedy: Remedy) -> Pr
     problem.label(Span { start, end: start + 1, file }, "this is never closed")
 }
 
-fn word_help(token: &str, words: &'static str) -> String {
+/// What to put before the `found` token, if one token is all that is likely to be missing.
+fn lacking_token(rule: Rule, found: &str) -> Option<&'static str> {
+    let starts_value = found.starts_with(|c: char| c.is_alphanumeric() || c == '_');
+    match rule {
+        Rule::want_colon if starts_value => Some(":"),
+        Rule::want_equals if starts_value => Some(" ="),
+        Rule::want_at if starts_value => Some(" @"),
+        Rule::want_in if starts_value => Some(" in"),
+        Rule::want_of if starts_value => Some(" of"),
+        Rule::want_to if starts_value => Some(" to"),
+        _ => None,
+    }
+}
+
+/// The help, and the word that `token` is a slip for.
+fn word_help(token: &str, words: &'static str) -> (String, Option<&'static str>) {
     let homes = [
         (GRAPH_WORDS, "in a graph, outside any pass"),
         (PASS_WORDS, "in a pass"),
@@ -138,9 +160,11 @@ fn word_help(token: &str, words: &'static str) -> String {
         home.filter(|(known, _)| starts_statement && *known != words),
         nearest(token, words.split_whitespace()),
     ) {
-        (Some((_, place)), _) => format!("`{token}` belongs {place}"),
-        (None, Some(word)) if word != token => format!("did you mean `{word}`?"),
-        _ if token == "}" && words == FILE_WORDS => "remove it: no block is open".to_owned(),
-        _ => format!("write {}", listed(words.split_whitespace())),
+        (Some((_, place)), _) => (format!("`{token}` belongs {place}"), None),
+        (None, Some(word)) if word != token => (format!("did you mean `{word}`?"), Some(word)),
+        _ if token == "}" && words == FILE_WORDS => {
+            ("remove it: no block is open".to_owned(), None)
+        }
+        _ => (format!("write {}", listed(words.split_whitespace())), None),
     }
 }

@@ -208,6 +208,7 @@ impl<'a> Expander<'a, '_> {
             tracked: None,
             sampler: None,
             binding: Binding::Name(expr.root_name().unwrap_or_default(), None),
+            alias: None,
             stages: Stages::empty(),
             through: None,
             span,
@@ -271,6 +272,7 @@ impl<'a> Expander<'a, '_> {
                     }
                 };
                 access.binding = Binding::Name(&label.name.text, element);
+                access.alias = Some(label.name.span);
             }
             Modifier::At(set, binding) => access.binding = Binding::Slot(*set, *binding),
             Modifier::Unbound => access.binding = Binding::Unbound,
