@@ -44,7 +44,7 @@ impl Check {
         for file in &files {
             let output = match self.selection.is_specific() {
                 true => compiler.compile(file),
-                false => Output { graphs: Vec::new(), diagnostics: compiler.check(file) },
+                false => Output { diagnostics: compiler.check(file), ..Output::default() },
             };
             for diagnostic in output.diagnostics.iter().filter(|it| seen.insert(identity(it))) {
                 *if diagnostic.code.is_warning() { &mut warnings } else { &mut errors } += 1;

@@ -9,6 +9,7 @@ use rgraph_spirv::{FileName, Files, Location, Shaders, SourceFile};
 use crate::diagnostic::{Code, Diagnostic, Label, Problem, Report};
 use crate::expand::Expander;
 use crate::link::Linker;
+use crate::source_map::SourceMap;
 use crate::syntax::ast::{FileItem, StatementKind};
 use crate::unit::Unit;
 use crate::{limits, variants};
@@ -46,6 +47,7 @@ pub struct Compiler {
 enum Goal {
     Diagnostics,
     Plans,
+    MappedPlans,
 }
 
 /// What one file gave.
@@ -55,6 +57,8 @@ pub struct Output {
     pub graphs: Vec<Graph>,
     /// Errors and warnings, in the order of the text.
     pub diagnostics: Vec<Diagnostic>,
+    /// From [`Compiler::compile_mapped`], for each graph, a map of each variant.
+    pub source_maps: Vec<Vec<SourceMap>>,
 }
 
 impl Output {
@@ -77,6 +81,11 @@ impl Compiler {
     /// Compiles a file.
     pub fn compile(&mut self, path: impl AsRef<Path>) -> Output {
         self.read(path.as_ref(), Goal::Plans)
+    }
+
+    /// Compiles a file, and also says where each pass, access and resource stands in the text.
+    pub fn compile_mapped(&mut self, path: impl AsRef<Path>) -> Output {
+        self.read(path.as_ref(), Goal::MappedPlans)
     }
 
     /// The diagnostics that [`Compiler::compile`] would give, without the work of making plans.
@@ -102,7 +111,6 @@ impl Compiler {
                 };
                 let labels = vec![Label { location, text: "this file".to_owned() }];
                 Output {
-                    graphs: Vec::new(),
                     diagnostics: vec![Diagnostic {
                         code,
                         message,
@@ -110,6 +118,7 @@ impl Compiler {
                         labels,
                         fixes: Vec::new(),
                     }],
+                    ..Output::default()
                 }
             }
         }
@@ -150,18 +159,28 @@ impl Compiler {
         } else if declared.is_empty() {
             Expander::new(&unit, &mut report);
         }
-        let schedule = (goal == Goal::Plans || unit.asserts_memory()).then_some(self.schedule);
-        let mut graphs = Vec::new();
+        let schedule =
+            (goal != Goal::Diagnostics || unit.asserts_memory()).then_some(self.schedule);
+        let (mut graphs, mut source_maps) = (Vec::new(), Vec::new());
         for (graph, span) in declared {
             if report.should_stop() {
                 break;
             }
             let linker = Linker::new(&mut self.files, &mut self.shaders, &unit.sources);
-            graphs.extend(variants::compile(&unit, graph, span, schedule, linker, &mut report));
+            let maps = (goal == Goal::MappedPlans).then(|| source_maps.push_mut(Vec::new()));
+            graphs.extend(variants::compile(
+                &unit,
+                graph,
+                span,
+                schedule,
+                linker,
+                maps,
+                &mut report,
+            ));
         }
         if report.raised() > 0 {
             graphs.clear();
         }
-        Output { graphs, diagnostics: report.finish(&unit.sources) }
+        Output { graphs, diagnostics: report.finish(&unit.sources), source_maps }
     }
 }

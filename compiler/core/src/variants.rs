@@ -9,17 +9,20 @@ use crate::expand::{Choice, Expander};
 use crate::flow::Verdicts;
 use crate::link::Linker;
 use crate::source::Span;
+use crate::source_map::SourceMap;
 use crate::syntax::ast;
 use crate::unit::Unit;
 use crate::{back, flow, limits};
 
 /// `None` if there is an error in this graph, or was one before. With no `schedule` it only checks.
+/// `maps`, if given, gets one for each variant.
 pub fn compile(
     unit: &Unit,
     syntax: &ast::Graph,
     span: Span,
     schedule: Option<Schedule>,
     mut linker: Linker<'_>,
+    mut maps: Option<&mut Vec<SourceMap>>,
     report: &mut Report,
 ) -> Option<Graph> {
     let mut expander = Expander::new(unit, report);
@@ -70,6 +73,9 @@ pub fn compile(
         let checked = flow::check(&expansion.frame, tables, &mut verdicts, report);
         if let Some((checked, scheduler)) = checked.zip(scheduler.as_mut()) {
             let flow = checked.into_flow(&mut expansion.frame);
+            if let Some(maps) = &mut maps {
+                maps.push(SourceMap::new(&expansion.frame, &unit.sources));
+            }
             scheduled.push(back::order(expansion.frame, flow, expansion.choice, scheduler, tables));
         }
     }
