@@ -5,17 +5,18 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
+use rgraph_plan::Format;
 use rgraph_player::gltf::{AnimationChoice, CameraChoice};
 use rgraph_player::scenes::BuiltIn;
 use rgraph_renderer::{RendererConfig, TemporalMode, Visibility};
 
 use crate::settings::Setting;
 
-const DEFAULT_UPSCALE: f64 = 0.67;
+pub const DEFAULT_UPSCALE: f64 = 0.67;
 
-/// Renders a scene through rgraph's Off or Temporal graph, with no window.
+/// Renders a scene through rgraph's Off or Temporal graph, to files or in a window.
 ///
-/// Exit status: 0 fine, 1 an input is bad, or rendering or writing failed, 2 the call is wrong, 3 no usable Vulkan device, or with --validate no validation layer.
+/// Exit status: 0 fine, 1 an input is bad, or rendering or writing failed, 2 the call is wrong, 3 no usable Vulkan device, with --validate no validation layer, or with --window no display.
 #[derive(Debug, clap::Parser)]
 #[command(name = "rgplay", version, after_help = lists())]
 pub struct Arguments {
@@ -34,9 +35,15 @@ pub struct Arguments {
     /// The size of the picture
     #[arg(long, value_name = "WIDTHxHEIGHT", default_value = "1280x720", value_parser = rgraph_plan::parse_extent)]
     pub size: [u32; 2],
-    /// How many frames to render, at 60 to a second of the scene
-    #[arg(long, value_name = "N", default_value = "32")]
-    pub frames: NonZeroU32,
+    /// How many frames to render, at 60 to a second of the scene [default: 32, or until the window is closed]
+    #[arg(long, value_name = "N")]
+    pub frames: Option<NonZeroU32>,
+    /// Plays in a window, with controls, a camera to steer, and bundles that reload when they change
+    #[arg(long)]
+    pub window: bool,
+    /// The format of the window's images, such as B8G8R8A8_SRGB [default: 8-bit UNORM, if the window has it]
+    #[arg(long, value_name = "FORMAT", requires = "window")]
+    pub surface: Option<Format>,
     /// Writes the last frame as a PNG
     #[arg(long, value_name = "FILE.png")]
     pub out: Option<PathBuf>,
@@ -87,7 +94,7 @@ impl Arguments {
             temporal_mode: self.mode,
             render_scale: self.scale.unwrap_or(usual_scale),
             visibility: self.visibility,
-            pass_times: self.profile.is_some(),
+            pass_times: self.profile.is_some() || self.window,
             validate: self.validate,
             ..RendererConfig::new(self.size)
         };

@@ -1,97 +1,29 @@
-//! `rgplay`: renders a scene through the embedded graphs.
+//! `rgplay`: renders a scene through the embedded graphs, to files or in a window.
 
 mod arguments;
+mod bundles;
+mod camera;
+mod failure;
+mod headless;
 mod hud;
 mod output;
 mod progress;
 mod settings;
+mod stage;
+mod widgets;
+mod window;
 
-use std::fs::File;
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
 
 use clap::Parser;
-use rgraph_player::gltf::{LoadError, Model};
-use rgraph_player::scenes::{BuiltIn, Scene};
-use rgraph_renderer::{FinishedFrame, Renderer};
 
 use crate::arguments::{Arguments, SceneName};
-use crate::output::{Output, WriteError};
-use crate::progress::{Progress, tell};
-
-/// The renderer's own bundles are under a megabyte. Reading stops here.
-const MAX_BUNDLE_BYTES: u64 = 256 << 20;
-
-#[derive(Debug, thiserror::Error)]
-enum Failure {
-    #[error(transparent)]
-    Config(rgraph_renderer::Error),
-    #[error("{0}")]
-    Call(&'static str),
-    #[error(transparent)]
-    Load(#[from] LoadError),
-    #[error("cannot use the bundle {}: {cause}", path.display())]
-    Bundle { path: PathBuf, cause: Box<dyn std::error::Error> },
-    #[error("--bundle is refused: {0}")]
-    Reload(rgraph_renderer::Error),
-    #[error(transparent)]
-    Render(#[from] rgraph_renderer::Error),
-    #[error(transparent)]
-    Write(#[from] WriteError),
-}
-
-impl Failure {
-    fn exit_status(&self) -> u8 {
-        match self {
-            Self::Render(error) if error.is_no_device() => 3,
-            Self::Load(error) if error.is_wrong_choice() => 2,
-            Self::Config(_) | Self::Call(_) => 2,
-            Self::Load(_)
-            | Self::Bundle { .. }
-            | Self::Reload(_)
-            | Self::Render(_)
-            | Self::Write(_) => 1,
-        }
-    }
-}
-
-/// A scene, as far as it can be prepared with no device.
-enum Prepared {
-    BuiltIn(BuiltIn),
-    Model(Box<Model>),
-}
-
-impl Prepared {
-    fn new(arguments: &Arguments) -> Result<Self, Failure> {
-        match &arguments.scene {
-            SceneName::BuiltIn(_)
-                if arguments.camera.is_some() || arguments.animation.is_some() =>
-            {
-                Err(Failure::Call("--camera and --animation are for glTF files"))
-            }
-            SceneName::BuiltIn(scene) => Ok(Self::BuiltIn(*scene)),
-            SceneName::File(path) => {
-                let model =
-                    Model::read(path, &arguments.camera_choice(), &arguments.animation_choice())?;
-                if let count @ 1.. = model.skipped_primitives() {
-                    tell(format_args!(
-                        "warning: primitives with no triangles, such as points and lines, are not drawn ({count})"
-                    ));
-                }
-                Ok(Self::Model(Box::new(model)))
-            }
-        }
-    }
-
-    fn load(self, renderer: &mut Renderer) -> Result<Box<dyn Scene>, rgraph_renderer::Error> {
-        match self {
-            Self::BuiltIn(scene) => scene.load(renderer),
-            Self::Model(model) => model.load(renderer),
-        }
-    }
-}
+use crate::bundles::Bundles;
+use crate::failure::Failure;
+use crate::output::Outputs;
+use crate::progress::tell;
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
@@ -106,17 +38,6 @@ fn main() -> ExitCode {
             ExitCode::from(failure.exit_status())
         }
     }
-}
-
-/// Checks the bundle too, so that a refusal names its file.
-fn read_bundle(path: &Path) -> Result<Vec<u8>, Failure> {
-    let read = || {
-        let mut bytes = Vec::new();
-        File::open(path)?.take(MAX_BUNDLE_BYTES).read_to_end(&mut bytes)?;
-        rgraph_plan::Graph::from_bundle(&bytes)?;
-        Ok(bytes)
-    };
-    read().map_err(|cause| Failure::Bundle { path: path.to_owned(), cause })
 }
 
 /// Refuses outputs that would replace each other, or an input.
@@ -146,66 +67,24 @@ fn check_paths(arguments: &Arguments) -> Result<(), Failure> {
 
 fn play(arguments: &Arguments) -> Result<(), Failure> {
     let started = Instant::now();
-    let config = arguments.config();
-    config.check().map_err(Failure::Config)?;
     check_paths(arguments)?;
-    let mut picture = arguments.out.as_deref().map(Output::new).transpose()?;
-    let mut profile = arguments.profile.as_deref().map(Output::new).transpose()?;
-    let mut write = |frames: Vec<FinishedFrame>| -> Result<(), WriteError> {
-        for frame in frames {
-            if let Some(file) = &mut profile {
-                file.add_json_line(&frame.stats)?;
-            }
-            if let Some((file, pixels)) = picture.as_mut().zip(frame.picture) {
-                file.add_png(&pixels)?;
-            }
-        }
-        Ok(())
-    };
-    let bundles: Vec<Vec<u8>> =
-        arguments.bundle.iter().map(|path| read_bundle(path)).collect::<Result<_, _>>()?;
-    let scene = Prepared::new(arguments)?;
+    let mut outputs = Outputs::new(arguments.out.as_deref(), arguments.profile.as_deref())?;
+    let bundles = Bundles::read(&arguments.bundle)?;
+    let open = stage::prepare(arguments)?;
 
-    let mut renderer = Renderer::new(config)?;
-    if !bundles.is_empty() {
-        let bundles: Vec<&[u8]> = bundles.iter().map(Vec::as_slice).collect();
-        // SAFETY: the user names these as code to run, and their hashes show that they are as
-        // they were built.
-        unsafe { renderer.reload_shaders(&bundles) }.map_err(Failure::Reload)?;
-    }
-    let mut scene = scene.load(&mut renderer)?;
-    let frames = arguments.frames.get();
-    let mut progress = Progress::new(frames);
-    for frame in 1..=frames {
-        let mut snapshot = scene.frame(&mut renderer, frame - 1)?;
-        snapshot.readback = frame == frames && arguments.out.is_some();
-        snapshot.read_counts = arguments.profile.is_some();
-        hud::draw(&mut snapshot.ui, &renderer, frame);
-        write(renderer.render(&snapshot)?)?;
-        progress.advance_to(frame);
-    }
-    write(renderer.finish()?)?;
-    drop(progress);
+    let play = if arguments.window { window::play } else { headless::play };
+    let (stage, frames) = play(arguments, open, bundles, &mut outputs)?;
 
-    if let Some(stats) = renderer.stats() {
-        if let Some(reason) = &stats.fallback_reason {
-            tell(format_args!("warning: rendered as off, because {reason}"));
-        }
-        if let Some(reason) = &stats.visibility_fallback_reason {
-            tell(format_args!("warning: rendered with {}, because {reason}", stats.visibility));
-        }
-    }
-    let [width, height] = renderer.config().output_extent;
+    stage.warnings().iter().for_each(|warning| tell(format_args!("warning: {warning}")));
     let summary = format!(
-        "{frames} frame{} of {width}x{height}, {}, {}, in {:.1} s on {}",
+        "{frames} frame{} of {}, in {:.1} s on {}",
         if frames == 1 { "" } else { "s" },
-        renderer.effective_setting().mode(),
-        renderer.stats().map_or(config.visibility, |stats| stats.visibility),
+        stage.summary(),
         started.elapsed().as_secs_f32(),
-        renderer.device_name(),
+        stage.device_name(),
     );
-    renderer.close()?;
-    [picture, profile].into_iter().flatten().try_for_each(Output::save)?;
+    stage.close()?;
+    outputs.save()?;
     tell(format_args!("rendered {summary}"));
     Ok(())
 }

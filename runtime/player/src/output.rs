@@ -1,9 +1,11 @@
 //! Files that appear whole or not at all.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
-use rgraph_renderer::{FrameStats, Picture};
+use rgraph_renderer::Picture;
+
+use crate::stage::Finished;
 
 /// A file that could not be written.
 #[derive(Debug, thiserror::Error)]
@@ -13,21 +15,61 @@ pub struct WriteError {
     cause: io::Error,
 }
 
+/// `--out` and `--profile`.
+pub struct Outputs {
+    picture: Option<Output>,
+    profile: Option<Output>,
+}
+
+impl Outputs {
+    pub fn new(picture: Option<&Path>, profile: Option<&Path>) -> Result<Self, WriteError> {
+        let [picture, profile] = [picture, profile].map(|path| path.map(Output::new).transpose());
+        Ok(Self { picture: picture?, profile: profile? })
+    }
+
+    /// Takes frames in their order. Only the last of a run may have a picture.
+    pub fn add(&mut self, frames: Vec<Finished>) -> Result<(), WriteError> {
+        for frame in frames {
+            if let Some(file) = &mut self.profile {
+                file.bytes.extend(frame.stats.as_bytes().iter().chain(b"\n"));
+            }
+            if let Some((file, pixels)) = self.picture.as_mut().zip(frame.picture) {
+                file.add_png(&pixels)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn save(self) -> Result<(), WriteError> {
+        let files = [self.picture, self.profile].into_iter().flatten();
+        files.filter(|file| !file.bytes.is_empty()).try_for_each(Output::save)
+    }
+}
+
+/// Writes a picture to the working folder, under the first number that is free.
+pub fn save_screenshot(picture: &Picture) -> Result<PathBuf, WriteError> {
+    let mut names = (1u64..).map(|number| PathBuf::from(format!("rgplay-{number:04}.png")));
+    let path = names.find(|path| path.symlink_metadata().is_err()).unwrap_or_default();
+    let mut output = Output::new(&path)?;
+    output.add_png(picture)?;
+    output.save().map(|()| path)
+}
+
 /// A file's contents, which wait in memory so that an interrupted run leaves nothing behind.
-pub struct Output {
+struct Output {
     path: PathBuf,
     bytes: Vec<u8>,
 }
 
 impl Output {
     /// Tries the path at once, so that a bad one shows before any rendering.
-    pub fn new(path: &Path) -> Result<Self, WriteError> {
+    fn new(path: &Path) -> Result<Self, WriteError> {
         let mut output = Self { path: path.to_owned(), bytes: Vec::new() };
         output.attempt(|output| rgraph_plan::check_writable(&output.path))?;
         Ok(output)
     }
 
-    pub fn add_png(&mut self, picture: &Picture) -> Result<(), WriteError> {
+    fn add_png(&mut self, picture: &Picture) -> Result<(), WriteError> {
         self.attempt(|output| {
             let [width, height] = picture.extent;
             let mut encoder = png::Encoder::new(&mut output.bytes, width, height);
@@ -38,15 +80,8 @@ impl Output {
         })
     }
 
-    pub fn add_json_line(&mut self, stats: &FrameStats) -> Result<(), WriteError> {
-        self.attempt(|output| {
-            serde_json::to_writer(&mut output.bytes, stats)?;
-            writeln!(output.bytes)
-        })
-    }
-
     /// Replaces the file.
-    pub fn save(mut self) -> Result<(), WriteError> {
+    fn save(mut self) -> Result<(), WriteError> {
         self.attempt(|output| rgraph_plan::write_atomically(&output.path, &output.bytes))
     }
 

@@ -1,0 +1,52 @@
+//! Why a run ends early, and with which exit status.
+
+use std::path::PathBuf;
+
+use rgraph_player::gltf::LoadError;
+
+use crate::output::WriteError;
+
+type Cause = Box<dyn std::error::Error + Send + Sync>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    /// A setting that the renderer refuses.
+    #[error(transparent)]
+    Config(Cause),
+    #[error("{0}")]
+    Call(&'static str),
+    #[error(transparent)]
+    Load(#[from] LoadError),
+    #[error("cannot use the bundle {}: {cause}", path.display())]
+    Bundle { path: PathBuf, cause: Cause },
+    #[error("--bundle is refused: {0}")]
+    Reload(Box<Self>),
+    #[error("cannot open a window: {0}")]
+    Window(String),
+    #[error(transparent)]
+    Render(#[from] rgraph_renderer::Error),
+    #[error(transparent)]
+    Write(#[from] WriteError),
+}
+
+impl From<rgraph_host::Error> for Failure {
+    fn from(error: rgraph_host::Error) -> Self {
+        Self::Render(error.into())
+    }
+}
+
+impl Failure {
+    pub fn exit_status(&self) -> u8 {
+        match self {
+            Self::Render(error) if error.is_no_device() => 3,
+            Self::Window(_) => 3,
+            Self::Load(error) if error.is_wrong_choice() => 2,
+            Self::Config(_) | Self::Call(_) => 2,
+            Self::Load(_)
+            | Self::Bundle { .. }
+            | Self::Reload(_)
+            | Self::Render(_)
+            | Self::Write(_) => 1,
+        }
+    }
+}

@@ -1,0 +1,31 @@
+//! A run with no window.
+
+use crate::arguments::Arguments;
+use crate::bundles::Bundles;
+use crate::failure::Failure;
+use crate::output::Outputs;
+use crate::progress::Progress;
+use crate::stage::{Opener, Request, Stage};
+
+const DEFAULT_FRAMES: u32 = 32;
+
+/// Gives the stage, with no frame in flight, and the number of frames.
+pub fn play(
+    arguments: &Arguments,
+    open: Opener,
+    bundles: Bundles,
+    outputs: &mut Outputs,
+) -> Result<(Box<dyn Stage>, u32), Failure> {
+    let (mut stage, _) = open(None)?;
+    bundles.give_to(&mut *stage)?;
+    let frames = arguments.frames.map_or(DEFAULT_FRAMES, Into::into);
+    let mut progress = Progress::new(frames);
+    for frame in 0..frames {
+        let picture = frame + 1 == frames && arguments.out.is_some();
+        let counts = arguments.profile.is_some();
+        outputs.add(stage.render(Request { frame, picture, counts, window: None })?)?;
+        progress.advance_to(frame + 1);
+    }
+    outputs.add(stage.finish()?)?;
+    Ok((stage, frames))
+}

@@ -1,0 +1,72 @@
+//! The overlay's controls and status for the Off and Temporal graphs.
+
+use egui::Ui;
+use rgraph_renderer::{FrameStats, RendererConfig, TemporalMode, TemporalResetReason, Visibility};
+
+use crate::arguments::DEFAULT_UPSCALE;
+use crate::widgets::{self, choice, extent, fact, slider};
+
+/// They hold nothing themselves, so they cannot disagree with `config`.
+pub fn controls(ui: &mut Ui, config: &mut RendererConfig, counts: &mut bool) {
+    use TemporalMode::{Off, Taa, Upscale};
+    use Visibility::{Direct, Frustum, Occlusion};
+    widgets::rows(ui, "controls", |ui| {
+        if choice(ui, "Mode", &mut config.temporal_mode, [Off, Taa, Upscale]) {
+            config.render_scale =
+                if config.temporal_mode == Upscale { DEFAULT_UPSCALE } else { 1.0 };
+        }
+        let scales = config.temporal_mode == Upscale;
+        slider(ui, "Scale", scales, &mut config.render_scale, 0.5..=0.99);
+        choice(ui, "Visibility", &mut config.visibility, [Direct, Frustum, Occlusion]);
+        widgets::switch(ui, "Counts", counts, "read back");
+    });
+}
+
+/// How a frame fell short of what was asked for.
+pub fn fallbacks(stats: &FrameStats) -> impl Iterator<Item = String> {
+    let mode = stats.fallback_reason.iter().map(|it| format!("rendered as off, because {it}"));
+    let path = stats.visibility_fallback_reason.iter();
+    mode.chain(path.map(|it| format!("rendered with {}, because {it}", stats.visibility)))
+}
+
+/// What the finished frames have told.
+#[derive(Default)]
+pub struct Seen {
+    pub last: Option<FrameStats>,
+    /// A reset lasts one frame, which is too short to read.
+    reset: Option<(u64, TemporalResetReason)>,
+}
+
+impl Seen {
+    pub fn add(&mut self, stats: FrameStats) -> &FrameStats {
+        if !stats.temporal_history_valid {
+            self.reset = Some((stats.frame, stats.temporal_reset_reason));
+        }
+        self.last.insert(stats)
+    }
+}
+
+pub fn status(ui: &mut Ui, seen: &Seen, counts: bool, all_memory: u64) {
+    let Some(stats) = &seen.last else { return };
+    ui.separator();
+    widgets::rows(ui, "status", |ui| {
+        fact(ui, "Effective", format!("{}, {}", stats.effective_temporal_mode, stats.visibility));
+        let [internal, output] = [stats.internal_extent, stats.output_extent].map(extent);
+        fact(ui, "Extents", format!("{internal} » {output}"));
+        fact(ui, "Jitter", format!("{:+.3}, {:+.3}", stats.jitter[0], stats.jitter[1]));
+        fact(ui, "History", if stats.temporal_history_valid { "used" } else { "not used" });
+        if let Some((frame, reason)) = seen.reset {
+            fact(ui, "Last reset", format!("{}, frame {frame}", widgets::name_of(reason)));
+        }
+        if let Some(drawn) = stats.drawn_objects.filter(|_| counts) {
+            fact(ui, "Objects", format!("{drawn} of {} drawn", stats.objects));
+        }
+        if let Some((accepted, rejected)) =
+            stats.history_accepted.zip(stats.history_rejected).filter(|_| counts)
+        {
+            fact(ui, "Pixels", format!("{accepted} accepted, {rejected} rejected"));
+        }
+    });
+    fallbacks(stats).for_each(|text| _ = ui.colored_label(ui.visuals().warn_fg_color, text));
+    widgets::costs(ui, &stats.graph_passes, stats.cpu_ms, stats.memory_bytes, all_memory);
+}

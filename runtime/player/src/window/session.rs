@@ -1,0 +1,184 @@
+//! One window's frames, reloads and screenshots.
+
+use std::sync::Arc;
+use std::sync::mpsc::Receiver;
+use std::time::Instant;
+
+use rgraph_host::Swapchain;
+use rgraph_renderer::Ui;
+use winit::event::WindowEvent;
+use winit::window::Window;
+
+use super::clock::Clock;
+use super::overlay::Overlay;
+use crate::arguments::Arguments;
+use crate::bundles::Bundles;
+use crate::camera::Camera;
+use crate::failure::Failure;
+use crate::output::{Outputs, save_screenshot};
+use crate::stage::{Finished, InWindow, Opener, Request, Stage};
+
+/// What came of an event.
+pub enum Turn {
+    Noted,
+    Shown,
+    /// The window can show nothing now.
+    Hidden,
+    Done,
+}
+
+pub struct Session<'a> {
+    arguments: &'a Arguments,
+    swapchain: Swapchain,
+    stage: Box<dyn Stage>,
+    window: Arc<Window>,
+    overlay: Overlay,
+    camera: Camera,
+    clock: Clock,
+    /// The bundles that have rendered a frame.
+    bundles: Bundles,
+    changes: Receiver<Result<Bundles, Failure>>,
+    occluded: bool,
+    frames: u32,
+    last_frame: Instant,
+}
+
+impl<'a> Session<'a> {
+    pub fn new(
+        arguments: &'a Arguments,
+        window: Arc<Window>,
+        open: Opener,
+        bundles: Bundles,
+    ) -> Result<Self, Failure> {
+        let (mut stage, swapchain) = open(Some(window.clone()))?;
+        let mut swapchain = swapchain.expect("a stage that is given a window has a swapchain");
+        if let Some(format) = arguments.surface {
+            swapchain.set_format(format).map_err(|error| Failure::Config(error.into()))?;
+        }
+        bundles.give_to(&mut *stage)?;
+        Ok(Self {
+            arguments,
+            swapchain,
+            stage,
+            overlay: Overlay::new(window.clone()),
+            window,
+            camera: Camera::default(),
+            clock: Clock::default(),
+            changes: bundles.watch(&arguments.bundle),
+            bundles,
+            occluded: false,
+            frames: 0,
+            last_frame: Instant::now(),
+        })
+    }
+
+    pub fn window(&self) -> &Window {
+        &self.window
+    }
+
+    pub fn handle(&mut self, event: &WindowEvent, outputs: &mut Outputs) -> Result<Turn, Failure> {
+        self.overlay.note(event);
+        match *event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => return Ok(Turn::Done),
+            WindowEvent::RedrawRequested => return self.frame(outputs),
+            WindowEvent::Occluded(occluded) => self.occluded = occluded,
+            _ => {}
+        }
+        Ok(Turn::Noted)
+    }
+
+    /// Gives the stage, with no frame in flight, and the number of frames.
+    pub fn end(mut self, outputs: &mut Outputs) -> Result<(Box<dyn Stage>, u32), Failure> {
+        let finished = self.stage.finish()?;
+        self.take(finished, outputs)?;
+        if self.arguments.out.is_some() {
+            // One last frame, which the window may no longer be able to show.
+            let window = InWindow { screen: None, camera: &mut self.camera, overlay: &|_| {} };
+            let (frame, window) = (self.clock.frame, Some(window));
+            outputs.add(self.stage.render(Request {
+                frame,
+                picture: true,
+                counts: true,
+                window,
+            })?)?;
+            outputs.add(self.stage.finish()?)?;
+            self.frames += 1;
+        }
+        Ok((self.stage, self.frames))
+    }
+
+    fn frame(&mut self, outputs: &mut Outputs) -> Result<Turn, Failure> {
+        let with_last = self.frames + u32::from(self.arguments.out.is_some());
+        if self.arguments.frames.is_some_and(|frames| with_last >= frames.get()) {
+            return Ok(Turn::Done);
+        }
+        let hidden = self.occluded || self.window.is_minimized() == Some(true);
+        let size = if hidden { [0; 2] } else { self.window.inner_size().into() };
+        let elapsed =
+            std::mem::replace(&mut self.last_frame, Instant::now()).elapsed().as_secs_f32();
+        let Some(screen) = self.swapchain.acquire(size)? else {
+            let finished = self.stage.finish()?;
+            return self.take(finished, outputs).map(|()| Turn::Hidden);
+        };
+
+        let mut fresh = None;
+        if let Some(change) = self.changes.try_iter().last() {
+            match change.and_then(|bundles| bundles.give_to(&mut *self.stage).map(|()| bundles)) {
+                Ok(bundles) => fresh = Some(bundles),
+                Err(failure) => self.overlay.report_reload(Err(failure)),
+            }
+        }
+        let wishes = self.overlay.run(&mut *self.stage, elapsed)?;
+        self.clock.paused ^= wishes.toggle_pause;
+        self.camera.steer(wishes.motion);
+        if wishes.release_camera {
+            self.camera.release();
+        }
+
+        let overlay = |ui: &mut Ui| {
+            if !wishes.screenshot {
+                self.overlay.painting.add_to(ui);
+            }
+        };
+        let rendered = self.stage.render(Request {
+            frame: self.clock.frame,
+            picture: wishes.screenshot,
+            counts: self.arguments.profile.is_some(),
+            window: Some(InWindow {
+                screen: Some(screen),
+                camera: &mut self.camera,
+                overlay: &overlay,
+            }),
+        });
+        let finished = match (rendered, fresh) {
+            // The bundles fit the renderer, but not this frame. Under validation that ends the run.
+            (Err(failure), Some(_)) if !self.arguments.validate => {
+                self.bundles.give_to(&mut *self.stage)?;
+                self.overlay.report_reload(Err(failure));
+                return Ok(Turn::Shown);
+            }
+            (Ok(finished), Some(fresh)) => {
+                self.bundles = fresh;
+                self.overlay.report_reload(Ok(()));
+                finished
+            }
+            (rendered, _) => rendered?,
+        };
+        self.window.pre_present_notify();
+        self.swapchain.present()?;
+        self.frames += 1;
+        self.clock.advance(elapsed);
+        self.take(finished, outputs).map(|()| Turn::Shown)
+    }
+
+    /// Saves the screenshots among the frames. One that fails costs only itself.
+    fn take(&mut self, mut frames: Vec<Finished>, outputs: &mut Outputs) -> Result<(), Failure> {
+        for picture in frames.iter_mut().filter_map(|frame| frame.picture.take()) {
+            self.overlay.say(match save_screenshot(&picture) {
+                Ok(path) => format!("saved {}", path.display()),
+                Err(error) => format!("no screenshot: {error}"),
+            });
+        }
+        Ok(outputs.add(frames)?)
+    }
+}
