@@ -128,10 +128,14 @@ fn refuse_input(written: &Path, inputs: &[PathBuf]) -> Outcome {
 
 fn make_rule(target: &Path, inputs: &[PathBuf]) -> String {
     let escape = |path: &Path| {
-        path.to_string_lossy().replace('$', "$$").replace('#', "\\#").replace(' ', "\\ ")
+        let path = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        path.replace('$', "$$").replace('#', "\\#").replace(' ', "\\ ")
     };
     // A path that was searched in vain would make the target always out of date.
     let found = inputs.iter().filter(|input| input.exists());
-    let inputs: String = found.map(|input| format!(" \\\n  {}", escape(input))).collect();
-    format!("{}:{inputs}\n", escape(target))
+    let found: Vec<_> = found.map(|input| escape(input)).collect();
+    let inputs: String = found.iter().map(|input| format!(" \\\n  {input}")).collect();
+    // Without a rule of its own, a source that is later deleted would stop Make.
+    let empty_rules: String = found.iter().map(|input| format!("{input}:\n")).collect();
+    format!("{}:{inputs}\n{empty_rules}", escape(target))
 }

@@ -32,16 +32,22 @@ impl Failure {
         Self::Input(format!("{}: {cause}", path.display()))
     }
 
+    /// What there is left to say.
+    pub fn message(&self) -> Option<&str> {
+        match self {
+            Self::Reported => None,
+            Self::Input(message) | Self::Usage(message) | Self::Device(message) => Some(message),
+        }
+    }
+
     /// Prints the message, and gives the exit status.
     pub fn report(&self) -> ExitCode {
-        let (status, message) = match self {
-            Self::Reported => return ExitCode::from(1),
-            Self::Input(message) => (1, message),
-            Self::Usage(message) => (2, message),
-            Self::Device(message) => (3, message),
-        };
-        terminal::error(message);
-        ExitCode::from(status)
+        self.message().into_iter().for_each(terminal::error);
+        ExitCode::from(match self {
+            Self::Reported | Self::Input(_) => 1,
+            Self::Usage(_) => 2,
+            Self::Device(_) => 3,
+        })
     }
 }
 

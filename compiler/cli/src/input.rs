@@ -1,5 +1,6 @@
 //! The arguments that commands share, and the way from a path to a graph.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -7,15 +8,16 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 use rgraph_compiler::{Compiler, Settings};
 use rgraph_plan::{
-    BUNDLE_HEADER_BYTES, Config, DEFAULT_EXTENT, Graph, Placed, Schedule, Sizes, is_bundle,
-    parse_extent, unknown_name,
+    BUNDLE_HEADER_BYTES, Config, DEFAULT_EXTENT, Graph, OptionId, Placed, Schedule, Sizes,
+    is_bundle, parse_extent, unknown_name,
 };
+use walkdir::WalkDir;
 
 use crate::failure::{Failure, Outcome};
 use crate::terminal;
 
 /// Where included files are looked for.
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct Include {
     /// Also looks for `use`d files and shaders in FOLDER
     #[arg(short = 'I', long = "include", value_name = "FOLDER")]
@@ -23,7 +25,7 @@ pub struct Include {
 }
 
 /// How to compile, and which graph, variant and size to take.
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct Selection {
     #[command(flatten)]
     include: Include,
@@ -35,7 +37,7 @@ pub struct Selection {
     pub values: Vec<(String, String)>,
     /// Gives a host extent, as in output=1920x1080
     #[arg(long = "extent", value_name = "NAME=WxH", value_parser = extent)]
-    extents: Vec<(String, [u32; 2])>,
+    pub extents: Vec<(String, [u32; 2])>,
     /// What the order of passes is chosen for [default: balanced]
     #[arg(long)]
     schedule: Option<ScheduleName>,
@@ -74,6 +76,34 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension))
 }
 
+pub fn real_path(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+/// The files among `paths`, and every `.rgraph` below the folders among them, each once.
+pub fn graph_files(paths: &[PathBuf]) -> Outcome<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for path in paths {
+        if !path.is_dir() {
+            files.push(path.clone());
+            continue;
+        }
+        let before = files.len();
+        for entry in WalkDir::new(path).sort_by_file_name() {
+            let file = entry.map_err(|error| Failure::Input(error.to_string()))?.into_path();
+            if has_extension(&file, "rgraph") && !file.is_dir() {
+                files.push(file);
+            }
+        }
+        if files.len() == before {
+            return Err(Failure::file(path, "there is no .rgraph file in this folder"));
+        }
+    }
+    let mut seen = HashSet::new();
+    files.retain(|file| seen.insert(real_path(file)));
+    Ok(files)
+}
+
 /// The bytes of a bundle, or the first few of any other file.
 fn read_if_bundle(path: &Path) -> io::Result<Vec<u8>> {
     let (mut file, mut bytes) = (File::open(path)?, Vec::new());
@@ -82,6 +112,32 @@ fn read_if_bundle(path: &Path) -> io::Result<Vec<u8>> {
         file.read_to_end(&mut bytes)?;
     }
     Ok(bytes)
+}
+
+/// Sizes and places a variant with no device. Extents that `config` lacks are the default.
+pub fn estimate(graph: &Graph, config: &Config) -> Outcome<(Sizes, Placed)> {
+    let mut config = config.clone();
+    config.default_extents(DEFAULT_EXTENT);
+    let sizes = graph.resolve(&config)?;
+    let placed = sizes.place(graph)?;
+    Ok((sizes, placed))
+}
+
+/// `base` under each combination of options: itself first, then those that differ least from it.
+pub fn combinations(graph: &Graph, base: &Config) -> Outcome<Vec<Config>> {
+    let mut all: Vec<&[u32]> = graph.variants.iter().map(|it| &*it.options).collect();
+    let distance =
+        |values: &[u32]| values.iter().zip(base.options()).filter(|(a, b)| a != b).count();
+    all.sort_by_cached_key(|&values| (distance(values), values));
+    all.dedup();
+    let configure = |values: &[u32]| {
+        let mut config = base.clone();
+        for (id, &value) in (0..).map(OptionId).zip(values) {
+            config.set_option(graph, id, value)?;
+        }
+        Ok(config)
+    };
+    all.into_iter().map(configure).collect()
 }
 
 impl Selection {
@@ -170,13 +226,9 @@ impl Selection {
         !self.values.is_empty() || !self.extents.is_empty()
     }
 
-    /// Sizes and places the chosen variant with no device. Extents not given are the default.
+    /// The same as [`estimate`], for the variant that the call picks.
     pub fn estimate(&self, graph: &Graph) -> Outcome<(Sizes, Placed)> {
-        let mut config = self.config(graph)?;
-        config.default_extents(DEFAULT_EXTENT);
-        let sizes = graph.resolve(&config)?;
-        let placed = sizes.place(graph)?;
-        Ok((sizes, placed))
+        estimate(graph, &self.config(graph)?)
     }
 
     /// If `--set` or `--extent` was given, proves that the graph works with those values.

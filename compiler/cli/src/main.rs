@@ -2,8 +2,12 @@
 
 mod build;
 mod check;
+mod completions;
+mod diff;
+mod explain;
 mod failure;
 mod input;
+mod new;
 mod plan;
 mod reflect;
 mod run;
@@ -30,6 +34,10 @@ enum Command {
     Verify(verify::Verify),
     Run(run::Run),
     Reflect(reflect::Reflect),
+    Diff(diff::Diff),
+    Explain(explain::Explain),
+    New(new::New),
+    Completions(completions::Completions),
 }
 
 fn main() -> ExitCode {
@@ -40,6 +48,10 @@ fn main() -> ExitCode {
         Command::Verify(command) => command.run(),
         Command::Run(command) => command.run(),
         Command::Reflect(command) => command.run(),
+        Command::Diff(command) => command.run(),
+        Command::Explain(command) => command.run(),
+        Command::New(command) => command.run(),
+        Command::Completions(command) => command.run(),
     };
     outcome.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)
 }

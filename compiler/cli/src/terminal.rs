@@ -1,9 +1,11 @@
 //! Standard output carries results, and standard error everything else. Neither may panic.
 
 use std::fmt::Display;
-use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
+use std::io::{self, BufWriter, ErrorKind, Write};
 
+use anstream::{AutoStream, ColorChoice};
 use rgraph_compiler::Diagnostic;
+use serde::Serialize;
 
 use crate::failure::{Failure, Outcome};
 
@@ -18,23 +20,26 @@ pub fn output(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome {
     }
 }
 
-/// Writes a line to standard error.
+/// Writes a line to standard error, without its colours unless that is a terminal which has them.
 pub fn note(text: impl Display) {
     // If standard error is closed, there is nowhere left to say so.
-    let _ = writeln!(io::stderr().lock(), "{text}");
+    let _ = anstream::stderr().write_all(format!("{text}\n").as_bytes());
 }
 
 pub fn error(text: impl Display) {
-    let label = if color() { "\x1b[1;31merror:\x1b[0m" } else { "error:" };
-    note(format_args!("{label} {text}"));
+    note(format_args!("\x1b[1;31merror:\x1b[0m {text}"));
 }
 
 pub fn diagnostic(diagnostic: &Diagnostic) {
-    note(diagnostic.render(color()));
+    note(diagnostic.render(AutoStream::choice(&io::stderr()) != ColorChoice::Never));
 }
 
-fn color() -> bool {
-    io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty())
+/// Writes `value` to standard output as one line of JSON.
+pub fn json(value: &impl Serialize) -> Outcome {
+    output(|out| {
+        out.write_all(&serde_json::to_vec(value)?)?;
+        writeln!(out)
+    })
 }
 
 /// `1 error`, `2 errors`, `3 passes`.

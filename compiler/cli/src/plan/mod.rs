@@ -1,7 +1,7 @@
 //! `rgc plan`.
 
 mod dot;
-mod report;
+pub mod report;
 mod text;
 
 use std::path::PathBuf;

@@ -198,6 +198,11 @@ impl<'a> Report<'a> {
             requirements: Needs::new(Requirements::of_variant(graph, sizes.variant)),
         }
     }
+
+    /// Every barrier, in the order recorded.
+    pub fn barriers(&self) -> impl Iterator<Item = &BarrierRow> {
+        self.passes.iter().flat_map(|pass| &pass.barriers).chain(&self.epilogue)
+    }
 }
 
 impl<'a> Reporter<'a, '_> {

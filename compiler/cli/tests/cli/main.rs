@@ -2,8 +2,15 @@
 
 mod build;
 mod check;
+mod ci;
+mod depfile;
+mod diff;
+mod explain;
+mod new;
 mod plan;
 mod run;
+#[cfg(unix)]
+mod shell;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -77,6 +84,20 @@ impl Project {
         Ran { status: output.status.code().unwrap(), stdout, stderr }
     }
 
+    /// Runs another program in the folder, with `rgc` on its `PATH`.
+    #[track_caller]
+    fn tool(&self, program: &str, arguments: &[&str]) -> String {
+        let own = Path::new(env!("CARGO_BIN_EXE_rgc")).parent().unwrap().to_owned();
+        let others = std::env::var_os("PATH").unwrap();
+        let path = std::env::join_paths([own].into_iter().chain(std::env::split_paths(&others)));
+        let mut command = Command::new(program);
+        command.current_dir(self.0.path()).args(arguments).env("PATH", path.unwrap());
+        let output = command.output().unwrap_or_else(|error| panic!("{program}: {error}"));
+        let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        assert!(output.status.success(), "{program} {arguments:?}: {text}");
+        text
+    }
+
     #[track_caller]
     fn succeeds(&self, arguments: &str) -> String {
         let ran = self.rgc(arguments);
@@ -90,6 +111,17 @@ impl Project {
         assert_eq!(ran.status, status, "rgc {arguments}: {}", ran.stderr);
         assert!(ran.stderr.contains(message), "rgc {arguments}: {}", ran.stderr);
     }
+}
+
+/// The path of a script in `tests/node`, whose packages `./x test` installs.
+fn script(name: &str) -> String {
+    format!("{}/tests/node/{name}", env!("CARGO_MANIFEST_DIR"))
+}
+
+/// The language and the text of each fenced block of some Markdown.
+fn blocks(markdown: &str) -> impl Iterator<Item = (&str, &str)> {
+    let fenced = markdown.split("```").skip(1).step_by(2);
+    fenced.map(|block| block.split_once('\n').unwrap()).map(|(kind, text)| (kind.trim(), text))
 }
 
 #[test]

@@ -1,0 +1,69 @@
+//! `rgc build --depfile`, under the build tools that read it.
+
+use std::fs::{self, File};
+use std::time::{Duration, SystemTime};
+
+use crate::{Project, SHADER};
+
+const CMAKE: &str = r#"cmake_minimum_required(VERSION 3.21)
+project(Game NONE)
+find_program(RGC rgc REQUIRED)
+add_custom_command(
+    OUTPUT frame.rgplan
+    COMMAND "${RGC}" build "${CMAKE_CURRENT_SOURCE_DIR}/frame.rgraph"
+            -o "${CMAKE_CURRENT_BINARY_DIR}/frame.rgplan" --depfile frame.d
+    DEPFILE frame.d
+    VERBATIM)
+add_custom_target(graphs ALL DEPENDS frame.rgplan)
+"#;
+
+/// Builds, then changes and removes a file that only the shader names.
+fn follows_includes(project: &Project, tool: &str, arguments: &[&str]) {
+    let shader = "fill shader.wgsl";
+    // CMake 3.25 drops the escape of `#` when it rewrites the rule for Ninja.
+    let included = if tool == "cmake" { "my lib/value.wgsl" } else { "my lib/value #1.wgsl" };
+    let builds = || project.tool(tool, arguments).contains("wrote ");
+    project.write(included, "const VALUE = 1u;");
+    project
+        .write(shader, format!("#include \"{included}\"\n{}", SHADER.replace("id.x)", "VALUE)")));
+    assert!(builds());
+    assert!(!builds(), "nothing changed");
+
+    // File times move in ticks, so a write right after the build could seem as old as its result.
+    let save = |name: &str, text: &str| {
+        project.write(name, text);
+        let later = SystemTime::now() + Duration::from_secs(2);
+        File::options().write(true).open(project.path(name)).unwrap().set_modified(later).unwrap();
+    };
+    save(included, "const VALUE = 2u;");
+    assert!(builds(), "an included file changed");
+    fs::remove_file(project.path(included)).unwrap();
+    project.write(shader, SHADER);
+    assert!(builds(), "an included file is gone");
+    assert!(!builds(), "nothing changed since");
+}
+
+#[test]
+fn ninja_rebuilds_exactly_when_a_source_changes() {
+    let project = Project::new();
+    let rule = "rule rgc\n  command = rgc build $in -o $out --depfile $out.d\n  depfile = $out.d\n  deps = gcc\n";
+    project.write("build.ninja", format!("{rule}build out/frame.rgplan: rgc frame.rgraph\n"));
+    follows_includes(&project, "ninja", &[]);
+}
+
+#[test]
+fn cmake_rebuilds_exactly_when_a_source_changes() {
+    let project = Project::new();
+    project.write("CMakeLists.txt", CMAKE);
+    project.tool("cmake", &["-G", "Ninja", "-B", "out dir"]);
+    follows_includes(&project, "cmake", &["--build", "out dir"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn make_rebuilds_exactly_when_a_source_changes() {
+    let project = Project::new();
+    let rule = "frame.rgplan: frame.rgraph\n\trgc build $< -o $@ --depfile frame.d\n";
+    project.write("Makefile", format!("{rule}-include frame.d\n"));
+    follows_includes(&project, "make", &[]);
+}
