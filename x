@@ -75,6 +75,29 @@ need_shader_tools() {
     fi
 }
 
+has_chromium() { [ -n "${CHROMIUM:-}" ] || has chromium || has chromium-browser || has google-chrome; }
+
+# The programs that read what rgc writes, and the npm packages of each folder with a lock file.
+need_readers() {
+    local lock folder
+    need chromium has_chromium
+    need fonts-dejavu-core compgen -G '/usr/share/fonts/*/*' >/dev/null
+    need graphviz has dot
+    need cmake has cmake
+    need ninja-build has ninja
+    need make has make
+    need bsdutils has script
+    need nodejs has node
+    need npm has npm
+    install_missing
+    while read -r lock; do
+        folder=$(dirname "$lock")
+        [ "$folder/node_modules/.package-lock.json" -nt "$lock" ] && continue
+        say "Installing the npm packages of $folder"
+        (cd "$folder" && npm ci --silent --ignore-scripts --no-audit --no-fund </dev/null)
+    done < <(find compiler -name node_modules -prune -o -name package-lock.json -print)
+}
+
 demo() {
     need_vulkan '*.json'
     install_missing
@@ -97,6 +120,7 @@ demo() {
 run_tests() {
     need_vulkan 'lvp_icd*.json'
     need_shader_tools
+    need_readers
     export RGRAPH_DEVICE="${RGRAPH_DEVICE:-llvmpipe}"
     say rustfmt
     cargo fmt --all --check
