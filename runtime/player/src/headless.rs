@@ -5,17 +5,16 @@ use crate::bundles::Bundles;
 use crate::failure::Failure;
 use crate::output::Outputs;
 use crate::progress::Progress;
-use crate::stage::{Opener, Request, Stage};
+use crate::stage::{Opener, Played, Request};
 
 const DEFAULT_FRAMES: u32 = 32;
 
-/// Gives the stage, with no frame in flight, and the number of frames.
 pub fn play(
     arguments: &Arguments,
     open: Opener,
     bundles: Bundles,
     outputs: &mut Outputs,
-) -> Result<(Box<dyn Stage>, u32), Failure> {
+) -> Result<Played, Failure> {
     let (mut stage, _) = open(None)?;
     bundles.give_to(&mut *stage)?;
     let frames = arguments.frames.map_or(DEFAULT_FRAMES, Into::into);

@@ -31,7 +31,8 @@ pub fn choice<T: Copy + PartialEq + Display>(
 ) -> bool {
     let before = *value;
     row(ui, label, |ui| {
-        ui.horizontal_wrapped(|ui| {
+        ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = 0.0;
             values.into_iter().for_each(|it| _ = ui.selectable_value(value, it, it.to_string()));
         })
     });

@@ -19,6 +19,9 @@ pub type Opener = Box<dyn FnOnce(Option<Arc<dyn Window>>) -> Result<Opened, Fail
 /// The swapchain is there if a window was given.
 pub type Opened = (Box<dyn Stage>, Option<Swapchain>);
 
+/// What a run leaves: its stage, with no frame in flight, and the number of its frames.
+pub type Played = (Box<dyn Stage>, u32);
+
 /// Checks the arguments and reads the scene, as far as that needs no device.
 pub fn prepare(arguments: &Arguments) -> Result<Opener, Failure> {
     forward::prepare(arguments)

@@ -20,18 +20,17 @@ use crate::arguments::Arguments;
 use crate::bundles::Bundles;
 use crate::failure::Failure;
 use crate::output::Outputs;
-use crate::stage::{Opener, Stage};
+use crate::stage::{Opener, Played};
 
 /// How often a window that can show nothing tries again.
 const HIDDEN_INTERVAL: Duration = Duration::from_millis(100);
 
-/// Gives the stage, with no frame in flight, and the number of frames.
 pub fn play(
     arguments: &Arguments,
     open: Opener,
     bundles: Bundles,
     outputs: &mut Outputs,
-) -> Result<(Box<dyn Stage>, u32), Failure> {
+) -> Result<Played, Failure> {
     // Without this library, winit panics.
     #[cfg(all(target_os = "linux", not(feature = "wayland")))]
     if xkbcommon_dl::x11::xkbcommon_x11_option().is_none() {
@@ -58,7 +57,7 @@ struct Player<'a> {
     /// Until there is a window.
     waiting: Option<(Opener, Bundles)>,
     session: Option<Session<'a>>,
-    ended: Option<Result<(Box<dyn Stage>, u32), Failure>>,
+    ended: Option<Result<Played, Failure>>,
 }
 
 impl Player<'_> {

@@ -16,7 +16,7 @@ use crate::bundles::Bundles;
 use crate::camera::Camera;
 use crate::failure::Failure;
 use crate::output::{Outputs, save_screenshot};
-use crate::stage::{Finished, InWindow, Opener, Request, Stage};
+use crate::stage::{Finished, InWindow, Opener, Played, Request, Stage};
 
 /// What came of an event.
 pub enum Turn {
@@ -87,8 +87,7 @@ impl<'a> Session<'a> {
         Ok(Turn::Noted)
     }
 
-    /// Gives the stage, with no frame in flight, and the number of frames.
-    pub fn end(mut self, outputs: &mut Outputs) -> Result<(Box<dyn Stage>, u32), Failure> {
+    pub fn end(mut self, outputs: &mut Outputs) -> Result<Played, Failure> {
         let finished = self.stage.finish()?;
         self.take(finished, outputs)?;
         if self.arguments.out.is_some() {
