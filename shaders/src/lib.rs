@@ -10,6 +10,11 @@ macro_rules! files {
 pub static FILES: &[(&str, &str)] = files![
     "std/fullscreen.wgsl",
     "std/mips.rgraph",
+    "std/spatial.rgraph",
+    "std/spatial/edges.wgsl",
+    "std/spatial/scale.wgsl",
+    "std/spatial/smooth.wgsl",
+    "std/spatial/source.wgsl",
     "std/temporal.rgraph",
     "std/temporal/color.wgsl",
     "std/temporal/composite.wgsl",

@@ -1,6 +1,6 @@
-//! Jitter, history and mode policy for temporal anti-aliasing.
+//! The policy of temporal anti-aliasing: modes, jitter, history, dynamic resolution and motion.
 //!
-//! Everything here is a pure function of plain values, and names no graphics API. Clip space has
+//! Everything here works on plain values, and names no graphics API. Clip space has
 //! x to the right, y down and depth from 0 to 1.
 //!
 //! ```
@@ -15,22 +15,38 @@
 
 #![forbid(unsafe_code)]
 
+#[macro_use]
+mod names;
+
 mod capability;
+mod controller;
 mod conventions;
 mod depth;
+mod frame;
 mod history;
+mod identity;
 mod jitter;
 mod mode;
 mod motion;
+mod ownership;
 mod reactive;
 mod rect;
+mod resolution;
+mod status;
 
 pub use capability::*;
+pub use controller::*;
 pub use conventions::*;
 pub use depth::*;
+pub use frame::*;
 pub use history::*;
+pub use identity::*;
 pub use jitter::*;
 pub use mode::*;
 pub use motion::*;
+pub use names::*;
+pub use ownership::*;
 pub use reactive::*;
 pub use rect::*;
+pub use resolution::*;
+pub use status::*;

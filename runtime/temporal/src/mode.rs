@@ -71,6 +71,11 @@ impl TemporalSetting {
         }
     }
 
+    /// The temporal mode for a scale that has been checked.
+    pub(crate) fn at(scale: f64) -> Self {
+        Self { mode: if scale < 1.0 { TemporalMode::Upscale } else { TemporalMode::Taa }, scale }
+    }
+
     /// The mode.
     pub fn mode(self) -> TemporalMode {
         self.mode
