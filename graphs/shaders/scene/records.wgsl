@@ -28,6 +28,7 @@ struct View {
 // Bits of Instance.metadata.x.
 const PREVIOUS_BOUNDS_VALID: u32 = 1u;
 const PREVIOUS_MODEL_VALID: u32 = 2u;
+const VIEW_MODEL: u32 = 4u;
 // Bits of View.flags.x.
 const PREVIOUS_VIEW_VALID: u32 = 1u;
 const PREVIOUS_HZB_VALID: u32 = 2u;

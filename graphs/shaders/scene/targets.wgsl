@@ -14,12 +14,16 @@ struct Targets {
 // The opacity from which a blended pixel takes nothing from history.
 const FULLY_REACTIVE_ALPHA: f32 = 0.125;
 
+fn reactivityOf(alpha: f32) -> f32 {
+    return saturate(alpha / FULLY_REACTIVE_ALPHA);
+}
+
 // For a pipeline that multiplies the velocity's w by one minus the alpha that it is given.
-fn blended(color: vec3f, alpha: f32) -> Targets {
+fn blended(color: vec4f, reactivity: f32) -> Targets {
     var out: Targets;
-    out.color = vec4f(color, saturate(alpha));
+    out.color = color;
 #if VELOCITY
-    out.velocity = vec4f(saturate(alpha / FULLY_REACTIVE_ALPHA));
+    out.velocity = vec4f(saturate(reactivity));
 #endif
     return out;
 }

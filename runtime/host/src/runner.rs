@@ -187,6 +187,12 @@ impl<'a> HostFrame<'a> {
         Ok(())
     }
 
+    /// Its command buffer, which is recording. What the host adds now comes before the graph's
+    /// passes.
+    pub fn command_buffer(&self) -> vk::CommandBuffer {
+        self.sink.commands.raw()
+    }
+
     /// Checks its inputs, for a host that has more to do before it submits.
     ///
     /// # Safety

@@ -8,9 +8,63 @@ use rgraph_renderer::RendererConfig;
 type Setter = fn(&mut RendererConfig, &str) -> Result<(), String>;
 
 /// Each setting's name, its help, and how it is set.
-const SETTINGS: [(&str, &str, Setter); 7] = [
+const SETTINGS: &[(&str, &str, Setter)] = &[
     ("feedback", "History's largest share of a pixel, from 0 to 0.98", |config, value| {
         parse(value).map(|value| config.feedback = value)
+    }),
+    ("reactive_scale", "Multiplies all reactivity, from 0 to 2", |config, value| {
+        parse(value).map(|value| config.reactive_scale = value)
+    }),
+    (
+        "resolve",
+        "temporal, or spatial: taa and upscale with smoothed edges and no history",
+        |config, value| parse(value).map(|value| config.resolve = value),
+    ),
+    (
+        "debug_view",
+        "none, velocity, reactivity or history_weight, for taa and upscale",
+        |config, value| parse(value).map(|value| config.debug_view = value),
+    ),
+    (
+        "dynamic_resolution",
+        "With true, the scale follows the GPU's time, in any mode",
+        |config, value| parse(value).map(|value| config.dynamic_resolution.enabled = value),
+    ),
+    ("min_percent", "Its least scale, from 50", |config, value| {
+        parse(value).map(|value| config.dynamic_resolution.min_percent = value)
+    }),
+    ("max_percent", "Its greatest, up to 100", |config, value| {
+        parse(value).map(|value| config.dynamic_resolution.max_percent = value)
+    }),
+    (
+        "budget_ms",
+        "The GPU's time for a frame; with 0, a share of the display's interval",
+        |config, value| parse(value).map(|value| config.dynamic_resolution.budget_ms = value),
+    ),
+    ("refresh_hz", "The display's refresh rate, for that interval", |config, value| {
+        parse(value).map(|value| config.dynamic_resolution.refresh_hz = Some(value))
+    }),
+    ("interval_percent", "That share", |config, value| {
+        parse(value).map(|value| config.dynamic_resolution.interval_percent = value)
+    }),
+    ("drop_points", "The largest drop of the scale for one sample", |config, value| {
+        parse(value).map(|value| config.dynamic_resolution.drop_points = value)
+    }),
+    ("raise_points", "The size of a raise", |config, value| {
+        parse(value).map(|value| config.dynamic_resolution.raise_points = value)
+    }),
+    (
+        "raise_streak",
+        "The samples in a row under 85% of the budget that earn a raise",
+        |config, value| parse(value).map(|value| config.dynamic_resolution.raise_streak = value),
+    ),
+    (
+        "alignment",
+        "Below 100%, the scene's sides are rounded down to a multiple of this",
+        |config, value| parse(value).map(|value| config.dynamic_resolution.alignment = value),
+    ),
+    ("native_captures", "With true, a capture renders at the output's size", |config, value| {
+        parse(value).map(|value| config.dynamic_resolution.native_captures = value)
     }),
     ("jitter_phases", "The length of the jitter cycle", |config, value| {
         parse(value).map(|value| config.jitter_phases = Some(value))
@@ -50,7 +104,8 @@ impl Setting {
 
     /// A line for each setting.
     pub fn help() -> String {
-        SETTINGS.map(|(name, help, _)| format!("  {name:22} {help}")).join("\n")
+        let lines = SETTINGS.iter().map(|(name, help, _)| format!("  {name:22} {help}"));
+        lines.collect::<Vec<_>>().join("\n")
     }
 }
 
@@ -59,8 +114,8 @@ impl FromStr for Setting {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let (name, value) = text.split_once('=').ok_or("an `=` is missing")?;
-        let (.., setter) =
-            (SETTINGS.into_iter().find(|setting| setting.0 == name)).ok_or_else(|| {
+        let &(.., setter) =
+            (SETTINGS.iter().find(|setting| setting.0 == name)).ok_or_else(|| {
                 format!("there is no setting `{name}`; these exist:\n{}", Self::help())
             })?;
         setter(&mut RendererConfig::new([1, 1]), value)?;

@@ -5,15 +5,15 @@ use std::num::NonZeroU64;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 use rgraph_graphs::records::MeshVertex;
 use rgraph_host::{Gpu, ImageShape, Sampler, Texture};
 use rgraph_plan::{AddressMode, BorderColor, Feature, Filter, Format, Number, Reduction, State};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::arena::Arena;
 use crate::mesh::Bounds;
-use crate::{Error, Mesh, UiPainter, Vertex};
+use crate::{Error, Mesh, Skin, UiPainter, Vertex};
 
 /// The most taps of a texture lookup at a grazing angle. Every device with the feature has 16.
 const ANISOTROPY: u32 = 8;
@@ -64,10 +64,14 @@ pub(crate) struct MeshRange {
 pub(crate) struct Assets {
     gpu: Gpu,
     meshes: FxHashMap<MeshId, MeshRange>,
+    /// Each with the length that its palette needs.
+    skins: FxHashMap<MeshId, (Skin, usize)>,
     pub vertices: Arena<MeshVertex>,
     pub indices: Arena<u32>,
     /// `None` has the white one.
     textures: FxHashMap<Option<TextureId>, (Texture, Sampling)>,
+    /// The textures that child views are rendered to.
+    views: FxHashSet<TextureId>,
     samplers: FxHashMap<Sampling, Sampler>,
     pub painter: UiPainter,
     /// How many meshes and textures have been removed.
@@ -79,6 +83,8 @@ impl Assets {
         let mut assets = Self {
             gpu: gpu.clone(),
             meshes: FxHashMap::default(),
+            skins: FxHashMap::default(),
+            views: FxHashSet::default(),
             vertices: Arena::new(gpu, "vertices")?,
             indices: Arena::new(gpu, "indices")?,
             textures: FxHashMap::default(),
@@ -86,7 +92,7 @@ impl Assets {
             painter: UiPainter::new(gpu)?,
             removals: 0,
         };
-        assets.insert_texture(None, [1, 1], &[u8::MAX; 4], Sampling::default())?;
+        assets.insert_texture(None, [1, 1], &[u8::MAX; 4], 1, Sampling::default())?;
         Ok(assets)
     }
 
@@ -105,17 +111,30 @@ impl Assets {
             return Err(Error::ColorCount { colors: mesh.colors.len(), vertices });
         }
         let color = |index: usize| mesh.colors.get(index).copied().unwrap_or(Vec3::ONE);
-        let packed = mesh.vertices.iter().enumerate().map(|(index, it)| pack(it, color(index)));
+        let packed =
+            mesh.vertices.iter().enumerate().map(|(index, it)| pack(it, tint(color(index))));
         let vertices = self.vertices.insert(packed)?;
         let indices = (self.indices.insert(mesh.indices.iter().copied()))
             .inspect_err(|_| self.vertices.remove(vertices.clone()))?;
         let id = MeshId(fresh_id().get());
-        self.meshes.insert(id, MeshRange { vertices, indices, bounds: Bounds::of(mesh) });
+        self.meshes.insert(id, MeshRange { vertices, indices, bounds: Bounds::of(&mesh.vertices) });
+        Ok(id)
+    }
+
+    pub fn add_skinned_mesh(&mut self, mesh: &Mesh, skin: &Skin) -> Result<MeshId, Error> {
+        let (influences, vertices) = (skin.influences.len(), mesh.vertices.len());
+        let finite = skin.influences.iter().all(|influence| influence.weight.is_finite());
+        if !(finite && influences >= vertices && influences.is_multiple_of(vertices)) {
+            return Err(Error::Skin { influences, vertices });
+        }
+        let id = self.add_mesh(mesh)?;
+        self.skins.insert(id, (skin.clone(), skin.joint_count()));
         Ok(id)
     }
 
     pub fn remove_mesh(&mut self, id: MeshId) -> Result<(), Error> {
         let mesh = self.meshes.remove(&id).ok_or(Error::UnknownMesh(id))?;
+        self.skins.remove(&id);
         self.vertices.remove(mesh.vertices);
         self.indices.remove(mesh.indices);
         self.removals += 1;
@@ -130,8 +149,28 @@ impl Assets {
     ) -> Result<TextureId, Error> {
         Error::check_texels(extent, rgba)?;
         let id = TextureId(fresh_id());
-        self.insert_texture(Some(id), extent, rgba, sampling)?;
+        let mips = extent[0].max(extent[1]).ilog2() + 1;
+        self.insert_texture(Some(id), extent, rgba, mips, sampling)?;
         Ok(id)
+    }
+
+    /// A black texture for a child view.
+    pub fn add_view(&mut self, extent: [u32; 2]) -> Result<TextureId, Error> {
+        let black = [0, 0, 0, u8::MAX].repeat(extent[0] as usize * extent[1] as usize);
+        let id = TextureId(fresh_id());
+        self.insert_texture(
+            Some(id),
+            extent,
+            &black,
+            1,
+            Sampling { wrap: Wrap::Clamp, nearest: false },
+        )?;
+        self.views.insert(id);
+        Ok(id)
+    }
+
+    pub fn is_view(&self, id: Option<TextureId>) -> bool {
+        id.is_some_and(|id| self.views.contains(&id))
     }
 
     fn insert_texture(
@@ -139,12 +178,12 @@ impl Assets {
         id: Option<TextureId>,
         extent: [u32; 2],
         rgba: &[u8],
+        mips: u32,
         sampling: Sampling,
     ) -> Result<(), Error> {
         if let Entry::Vacant(entry) = self.samplers.entry(sampling) {
             entry.insert(sampler(&self.gpu, sampling)?);
         }
-        let mips = extent[0].max(extent[1]).max(1).ilog2() + 1;
         let texture = sampled_texture(&self.gpu, "R8G8B8A8_SRGB", extent, mips, rgba)?;
         texture.generate_mips()?;
         self.textures.insert(id, (texture, sampling));
@@ -153,6 +192,7 @@ impl Assets {
 
     pub fn remove_texture(&mut self, id: TextureId) -> Result<(), Error> {
         self.textures.remove(&Some(id)).ok_or(Error::UnknownTexture(id))?;
+        self.views.remove(&id);
         self.removals += 1;
         Ok(())
     }
@@ -165,6 +205,10 @@ impl Assets {
 
     pub fn mesh(&self, id: MeshId) -> Result<&MeshRange, Error> {
         self.meshes.get(&id).ok_or(Error::UnknownMesh(id))
+    }
+
+    pub fn skin(&self, id: MeshId) -> Option<&(Skin, usize)> {
+        self.skins.get(&id)
     }
 
     /// A material with no texture gets a white one.
@@ -180,11 +224,20 @@ impl Assets {
     }
 }
 
-fn pack(vertex: &Vertex, color: Vec3) -> MeshVertex {
+fn tint(color: Vec3) -> [u8; 4] {
+    color.extend(1.0).to_array().map(|it| (it.sqrt() * f32::from(u8::MAX)).round() as u8)
+}
+
+pub(crate) fn unpack(vertex: &MeshVertex) -> Vertex {
+    let normal = Vec4::from(vertex.normal.map(f32::from)).truncate() / f32::from(i16::MAX);
+    Vertex { position: vertex.position.into(), normal, uv: vertex.uv.into() }
+}
+
+pub(crate) fn pack(vertex: &Vertex, tint: [u8; 4]) -> MeshVertex {
     let normal = vertex.normal.normalize_or_zero().extend(0.0) * f32::from(i16::MAX);
     MeshVertex {
         position: vertex.position.to_array(),
-        tint: color.extend(1.0).to_array().map(|it| (it.sqrt() * f32::from(u8::MAX)).round() as u8),
+        tint,
         uv: vertex.uv.to_array(),
         normal: normal.round().to_array().map(|it| it as i16),
     }

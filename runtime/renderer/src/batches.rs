@@ -32,10 +32,12 @@ pub(crate) struct DrawState {
     pub front: Winding,
     pub casts_shadow: bool,
     pub texture: Option<TextureId>,
+    /// Whether its vertices are among the frame's posed ones, rather than the meshes'.
+    pub posed: bool,
 }
 
 impl DrawState {
-    fn of(Object { transform, material, .. }: &Object) -> Self {
+    fn of(Object { transform, material, .. }: &Object, posed: bool) -> Self {
         let alpha = match material.alpha_mode {
             AlphaMode::Mask { cutoff } if cutoff > 0.0 => Alpha::Masked,
             AlphaMode::Opaque | AlphaMode::Mask { .. } => Alpha::Opaque,
@@ -49,15 +51,19 @@ impl DrawState {
             front: if mirrored { Winding::Clockwise } else { Winding::CounterClockwise },
             casts_shadow: material.casts_shadow && alpha != Alpha::Blended,
             texture: material.texture,
+            posed,
         }
     }
 }
 
-/// Objects with the same state and mesh.
+/// A mesh; and for a posed object, which shares its vertices with no other, its slot.
+type Geometry = (MeshId, Option<u32>);
+
+/// Objects with the same state and geometry.
 #[derive(Clone, Debug)]
 pub(crate) struct Batch {
     pub state: DrawState,
-    mesh: MeshId,
+    geometry: Geometry,
     pub range: MeshRange,
     pub count: u32,
 }
@@ -68,7 +74,7 @@ pub(crate) type BatchNumber = usize;
 #[derive(Debug, Default)]
 pub(crate) struct Batches {
     all: Vec<Batch>,
-    numbers: BTreeMap<(DrawState, MeshId), BatchNumber>,
+    numbers: BTreeMap<(DrawState, Geometry), BatchNumber>,
     free: Vec<BatchNumber>,
     by_slot: Vec<Option<u32>>,
 }
@@ -90,17 +96,22 @@ impl Batches {
     }
 
     /// Moves a slot to the batch of `object`, whose mesh is at `range`.
-    pub fn place(&mut self, slot: u32, object: &Object, range: &MeshRange) {
+    pub fn place(&mut self, slot: u32, object: &Object, range: &MeshRange, posed: bool) {
         if !object.transform.is_finite() {
             return self.vacate(slot);
         }
-        let (state, mesh) = (DrawState::of(object), object.mesh);
-        if self.of_slot(slot).is_some_and(|(_, batch)| (batch.state, batch.mesh) == (state, mesh)) {
+        let (state, geometry) =
+            (DrawState::of(object, posed), (object.mesh, posed.then_some(slot)));
+        if let Some((number, batch)) = self.of_slot(slot)
+            && (batch.state, batch.geometry) == (state, geometry)
+        {
+            // A pose has other bounds, and maybe another place, in each frame.
+            self.all[number].range = range.clone();
             return;
         }
         self.vacate(slot);
-        let number = *self.numbers.entry((state, mesh)).or_insert_with(|| {
-            let batch = Batch { state, mesh, range: range.clone(), count: 0 };
+        let number = *self.numbers.entry((state, geometry)).or_insert_with(|| {
+            let batch = Batch { state, geometry, range: range.clone(), count: 0 };
             let Some(number) = self.free.pop() else {
                 self.all.push(batch);
                 return self.all.len() - 1;
@@ -120,7 +131,7 @@ impl Batches {
         let batch = &mut self.all[number as usize];
         batch.count -= 1;
         if batch.count == 0 {
-            self.numbers.remove(&(batch.state, batch.mesh));
+            self.numbers.remove(&(batch.state, batch.geometry));
             self.free.push(number as usize);
         }
     }

@@ -3,7 +3,10 @@
 use std::fmt;
 use std::num::NonZeroU32;
 
-use rgraph_temporal::{TeleportLimits, TemporalCapabilities, TemporalMode, TemporalSetting};
+use rgraph_temporal::{
+    DebugView, DynamicResolution, MAX_REACTIVE_SCALE, Resolve, SettingError, TeleportLimits,
+    TemporalCapabilities, TemporalMode, TemporalSetting,
+};
 use serde::Serialize;
 
 use crate::Error;
@@ -44,12 +47,20 @@ pub struct RendererConfig {
     pub temporal_mode: TemporalMode,
     /// Exactly 1, or for [`TemporalMode::Upscale`] from 0.5 up to but not including 1.
     pub render_scale: f64,
+    /// How the temporal modes turn the scene into the picture.
+    pub resolve: Resolve,
+    /// While it is enabled, it chooses the scale, in every mode. Off is then resolved spatially.
+    pub dynamic_resolution: DynamicResolution,
     /// Who transforms and culls.
     pub visibility: Visibility,
     /// The length of the jitter cycle; one that suits the scale if `None`.
     pub jitter_phases: Option<NonZeroU32>,
     /// History's largest share of a pixel, from 0 to 0.98.
     pub feedback: f32,
+    /// Multiplies all reactivity, from 0 to 2. Unknown motion takes no history whatever it is.
+    pub reactive_scale: f32,
+    /// What is shown in the place of a scene that is resolved, captures aside.
+    pub debug_view: DebugView,
     /// What counts as an unmarked teleport.
     pub teleport_limits: TeleportLimits,
     /// The side of the sun's shadow map, and of the local lights' atlas.
@@ -74,9 +85,13 @@ impl RendererConfig {
             output_extent,
             temporal_mode: TemporalMode::Off,
             render_scale: 1.0,
+            resolve: Resolve::Temporal,
+            dynamic_resolution: DynamicResolution::default(),
             visibility: Visibility::Direct,
             jitter_phases: None,
             feedback: 0.97,
+            reactive_scale: 1.0,
+            debug_view: DebugView::None,
             teleport_limits: TeleportLimits::default(),
             shadow_size: 2048,
             allowed_capabilities: TemporalCapabilities::ALL,
@@ -98,6 +113,12 @@ impl RendererConfig {
         if !(0.0..=MAX_FEEDBACK).contains(&self.feedback) {
             return Err(Error::Feedback(self.feedback));
         }
+        SettingError::check(
+            "reactive_scale",
+            self.reactive_scale,
+            0.0..=MAX_REACTIVE_SCALE.into(),
+        )?;
+        self.dynamic_resolution.check()?;
         Ok(TemporalSetting::new(self.temporal_mode, self.render_scale)?)
     }
 }

@@ -1,6 +1,6 @@
 //! What can go wrong.
 
-use rgraph_temporal::{PixelRect, ScaleError};
+use rgraph_temporal::{PixelRect, ScaleError, SettingError};
 
 use crate::config::{MAX_FEEDBACK, MAX_SIDE, MIN_SHADOW_SIZE};
 use crate::{MeshId, TextureId};
@@ -11,6 +11,8 @@ use crate::{MeshId, TextureId};
 pub enum Error {
     #[error(transparent)]
     Scale(#[from] ScaleError),
+    #[error(transparent)]
+    Setting(#[from] SettingError),
     #[error("the output is {}x{}, but each side must be from 1 to {MAX_SIDE}", .0[0], .0[1])]
     OutputExtent([u32; 2]),
     #[error("the shadow size is {0}, but must be from {MIN_SHADOW_SIZE} to {MAX_SIDE}")]
@@ -53,6 +55,14 @@ pub enum Error {
     IndexOutOfRange { index: u32, vertices: usize },
     #[error("a mesh has {colors} colours for {vertices} vertices")]
     ColorCount { colors: usize, vertices: usize },
+    #[error(
+        "a skin has {influences} influences for {vertices} vertices: it needs the same number for each, with finite weights"
+    )]
+    Skin { influences: usize, vertices: usize },
+    #[error("pose {pose} {problem}")]
+    Pose { pose: usize, problem: String },
+    #[error("{0:?} is not the texture of one of this renderer's views")]
+    UnknownView(TextureId),
     #[error("vertex {0} of a mesh is not finite")]
     VertexNotFinite(usize),
     #[error("the scene has {count} {what}, past the limit of {}", i32::MAX)]

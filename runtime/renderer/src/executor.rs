@@ -3,9 +3,11 @@
 use std::collections::VecDeque;
 
 use rgraph_host::Gpu;
+use rgraph_temporal::GpuSample;
 
 use crate::shaders::Shaders;
-use crate::target::{Shape, Submitted, Target};
+use crate::shape::Shape;
+use crate::target::{Submitted, Target};
 use crate::{Error, FinishedFrame};
 
 pub(crate) struct Executor {
@@ -15,12 +17,14 @@ pub(crate) struct Executor {
     pub in_flight: VecDeque<Submitted>,
     /// Frames that the caller has yet to get.
     pub finished: Vec<FinishedFrame>,
+    /// The times of retired frames that the controller has yet to get.
+    pub samples: Vec<GpuSample>,
 }
 
 impl Executor {
-    pub fn new(gpu: &Gpu) -> Result<Self, Error> {
-        let shaders = Shaders::new(gpu)?;
-        Ok(Self { target: None, shaders, in_flight: VecDeque::new(), finished: Vec::new() })
+    pub fn new(shaders: Shaders) -> Self {
+        let (in_flight, finished, samples) = Default::default();
+        Self { target: None, shaders, in_flight, finished, samples }
     }
 
     pub fn shape(&self) -> Option<Shape> {
@@ -31,7 +35,10 @@ impl Executor {
         while self.in_flight.len() > count
             && let Some((target, oldest)) = self.target.as_mut().zip(self.in_flight.pop_front())
         {
-            self.finished.push(target.finish(oldest)?);
+            let gives_sample = oldest.gives_sample;
+            let stats = &self.finished.push_mut(target.finish(oldest)?).stats;
+            let time = stats.gpu_ms.filter(|_| gives_sample);
+            self.samples.extend(time.map(|time| stats.presentation.frame.sample(time)));
         }
         Ok(())
     }
@@ -41,7 +48,8 @@ impl Executor {
     pub fn reshape(&mut self, gpu: &Gpu, shape: Shape) -> Result<(), Error> {
         // Their readbacks and timestamps would go with the old resources.
         self.wait_until_in_flight(0)?;
-        let same_graph = |target: &&mut Target| target.shape().is_temporal() == shape.is_temporal();
+        let same_graph =
+            |target: &&mut Target| target.shape().graph.is_temporal() == shape.graph.is_temporal();
         if let Some(target) = self.target.as_mut().filter(same_graph) {
             return target.reshape(shape);
         }

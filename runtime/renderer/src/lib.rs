@@ -33,18 +33,23 @@ mod executor;
 mod lights;
 mod mesh;
 mod painter;
+mod pose;
+mod posed;
 mod record;
 mod renderer;
 mod scene;
 mod shaders;
+mod shape;
 mod snapshot;
 mod stats;
 mod target;
+mod timer;
 mod tracker;
 mod ui;
 mod upload;
 mod upscaler;
 mod view;
+mod viewer;
 
 pub use assets::{MeshId, Sampling, TextureId, Wrap};
 pub use config::{RendererConfig, Visibility};
@@ -52,11 +57,14 @@ pub use error::Error;
 pub use glam;
 pub use mesh::{Mesh, Vertex};
 pub use painter::{UiFrame, UiPainter};
+pub use pose::{Influence, Pose, Skin};
 pub use renderer::Renderer;
 pub use rgraph_host::prepare_validation;
 pub use rgraph_temporal::{
-    PixelRect, ScaleError, TeleportLimits, TemporalCapabilities, TemporalMode, TemporalResetReason,
-    TemporalSetting,
+    CaptureState, ControllerStatus, DebugView, DynamicResolution, FrameState, MotionCounts,
+    MotionDomain, PixelRect, PresentationStatus, ReactiveRegions, Resolve, ResolveRequest,
+    SampleStatus, ScaleDecision, ScaleError, SettingError, TeleportLimits, TemporalCapabilities,
+    TemporalMode, TemporalResetReason, TemporalSetting, ViewIdentity,
 };
 pub use snapshot::{AlphaMode, Cone, Light, Material, Object, Sky, Snapshot, Sprite, Sun, srgb};
 pub use stats::{FinishedFrame, FrameStats, PassStats, Picture, SceneBuffers};

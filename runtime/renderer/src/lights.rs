@@ -63,7 +63,7 @@ impl FrameLights {
                 fog_density: sky.fog_distance.recip(),
                 ground: sky.ground.to_array(),
                 mip_bias: (snapshot.mip_bias.filter(|bias| bias.is_finite()))
-                    .unwrap_or(camera.key.setting.mip_bias()),
+                    .unwrap_or(camera.state.mip_bias),
                 local_light_count: snapshot.lights.len() as u32,
                 shadow_softness: SUN_SOFTNESS,
                 linear_depth: camera.linear_depth().from_clip.to_array(),

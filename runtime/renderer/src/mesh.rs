@@ -142,8 +142,8 @@ pub(crate) struct Bounds {
 }
 
 impl Bounds {
-    pub fn of(mesh: &Mesh) -> Self {
-        let positions = || mesh.vertices.iter().map(|vertex| vertex.position);
+    pub fn of(vertices: &[Vertex]) -> Self {
+        let positions = || vertices.iter().map(|vertex| vertex.position);
         let least = positions().reduce(Vec3::min).unwrap_or_default();
         let greatest = positions().reduce(Vec3::max).unwrap_or_default();
         Self::between(least, greatest)
@@ -185,8 +185,10 @@ mod tests {
         let transform = Mat4::from_translation(vec3(5.0, 0.0, 1.0)) * Mat4::from_rotation_z(0.7);
         let mut moved = Mesh::default();
         moved.append(&Mesh::cube(), transform);
-        let (exact, derived) =
-            (Bounds::of(&moved), Bounds::of(&Mesh::cube()).transformed(transform));
+        let (exact, derived) = (
+            Bounds::of(&moved.vertices),
+            Bounds::of(&Mesh::cube().vertices).transformed(transform),
+        );
         assert!(derived.center.abs_diff_eq(exact.center, 1e-5));
         assert!(derived.half_size.abs_diff_eq(exact.half_size, 1e-5));
     }

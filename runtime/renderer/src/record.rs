@@ -1,17 +1,18 @@
 //! The draws of the host-recorded passes, which both graphs share.
 
 use glam::Mat4;
-use rgraph_graphs::records::{DirectPush, DrawCommand, GpuPush};
+use rgraph_graphs::records::{DirectPush, DrawCommand, GpuPush, MeshVertex};
 use rgraph_graphs::{off, temporal};
 use rgraph_host::Screen;
 use rgraph_runtime::{Error, HostPass, Name, kind, vk};
-use rgraph_temporal::PixelRect;
+use rgraph_temporal::{PixelRect, ReactiveRect};
 
 use crate::batches::{Alpha, DrawState, Winding};
 use crate::draws::{DrawList, Run};
 use crate::lights::FrameLights;
 use crate::scene::Scene;
 use crate::target::MaterialSets;
+use crate::timer::FrameTimer;
 use crate::view::FrameView;
 use crate::{Snapshot, TextureId, UiFrame, UiPainter, Visibility};
 
@@ -35,6 +36,19 @@ pub(crate) struct FrameContents<'a> {
     pub ui: &'a UiFrame<'a>,
     /// Where it is presented, if anywhere.
     pub screen: Option<&'a Screen>,
+    /// Where a child view's picture goes.
+    pub texture: Option<TextureId>,
+}
+
+impl<'a> FrameContents<'a> {
+    /// They are drawn after the sprites, as clear ones.
+    pub fn reactive_rects(self) -> &'a [ReactiveRect] {
+        self.view.resolve.map_or(&[], |_| self.snapshot.reactive.rects())
+    }
+
+    pub fn sprite_count(self) -> usize {
+        self.snapshot.sprites.len() + self.reactive_rects().len()
+    }
 }
 
 /// What differs between the push blocks of a frame.
@@ -51,9 +65,12 @@ pub(crate) struct Recorder<'a> {
     contents: FrameContents<'a>,
     materials: &'a MaterialSets,
     painter: &'a UiPainter,
-    /// What the pass has bound and pushed. A new pipeline forgets the other two.
+    /// It has been started, and is stopped after the UI.
+    timer: Option<&'a FrameTimer>,
+    /// What the pass has bound and pushed. A new pipeline forgets the other three.
     pipeline: Option<&'static str>,
     material: Option<Option<TextureId>>,
+    posed: Option<bool>,
     pushed: Option<Push>,
     pub draw_calls: usize,
 }
@@ -63,12 +80,15 @@ impl<'a> Recorder<'a> {
         contents: FrameContents<'a>,
         materials: &'a MaterialSets,
         painter: &'a UiPainter,
+        timer: Option<&'a FrameTimer>,
     ) -> Self {
         Self {
             contents,
             materials,
             painter,
+            timer,
             pipeline: None,
+            posed: None,
             material: None,
             pushed: None,
             draw_calls: 0,
@@ -118,6 +138,9 @@ impl<'a> Recorder<'a> {
     }
 
     fn sky(&mut self, pass: &mut HostPass<'_>) -> Result<(), Error> {
+        if self.contents.snapshot.ui_only {
+            return Ok(());
+        }
         self.bind(pass, off::SKY_PIPELINE)?;
         pass.push(pass.name(), &self.contents.view.sky_push(self.contents.lights.to_sun))?;
         self.draw(pass, 3, 0, 1);
@@ -128,6 +151,7 @@ impl<'a> Recorder<'a> {
         let FrameContents { snapshot, lights, draws, .. } = self.contents;
         for (state, command) in &draws.blended {
             self.bind_surface(pass, *state)?;
+            self.bind_vertices(pass, state.posed)?;
             let back = match state.front {
                 Winding::CounterClockwise => Winding::Clockwise,
                 Winding::Clockwise => Winding::CounterClockwise,
@@ -146,12 +170,21 @@ impl<'a> Recorder<'a> {
             self.draw(pass, VERTICES_PER_QUAD, first, sprites.len());
             first += sprites.len();
         }
+        if let count @ 1.. = self.contents.reactive_rects().len() {
+            self.bind(pass, off::SPRITE_PIPELINE)?;
+            self.bind_material(pass, None)?;
+            self.draw(pass, VERTICES_PER_QUAD, first, count);
+        }
         Ok(())
     }
 
     fn paint(&mut self, pass: &mut HostPass<'_>) -> Result<(), Error> {
         self.pipeline = None;
         self.draw_calls += self.painter.record(pass, self.contents.ui)?;
+        if let Some(timer) = self.timer.take() {
+            // SAFETY: a frame has one command buffer, and the timer has just been taken.
+            unsafe { timer.stop(pass.command_buffer()) };
+        }
         Ok(())
     }
 
@@ -171,7 +204,7 @@ impl<'a> Recorder<'a> {
         if self.pipeline.replace(pipeline.as_str()) == Some(pipeline.as_str()) {
             return Ok(());
         }
-        (self.material, self.pushed) = (None, None);
+        (self.material, self.posed, self.pushed) = (None, None, None);
         pass.bind_pipeline(pipeline)
     }
 
@@ -186,6 +219,29 @@ impl<'a> Recorder<'a> {
         // SAFETY: the set was made for this instance's Material layout, with every binding
         // written, and the host crate keeps it until the GPU has finished with it.
         unsafe { pass.bind_set(MATERIAL_SET_NUMBER, self.materials[&texture].raw()) }
+    }
+
+    /// On the GPU paths, binds the vertices, and the same in the last frame.
+    fn bind_vertices(&mut self, pass: &mut HostPass<'_>, posed: bool) -> Result<(), Error> {
+        let FrameContents { visibility, view, scene, .. } = self.contents;
+        if visibility == Visibility::Direct || self.posed.replace(posed) == Some(posed) {
+            return Ok(());
+        }
+        let name = if posed { off::POSED_VERTICES.as_str() } else { off::MESH_VERTICES.as_str() };
+        let vertices = pass.buffer(name)?;
+        let count = if posed && view.previous.is_some() { scene.poses.vertices.len() } else { 0 };
+        let offsets = [0, count * size_of::<MeshVertex>()].map(|at| vertices.offset + at as u64);
+        // SAFETY: the pass has both buffers as its vertices, and the posed ones were uploaded with
+        // those of the last frame after them.
+        unsafe {
+            pass.device().cmd_bind_vertex_buffers(
+                pass.command_buffer(),
+                0,
+                &[vertices.buffer; 2],
+                &offsets,
+            )
+        };
+        Ok(())
     }
 
     fn push(&mut self, pass: &mut HostPass<'_>, push: Push) -> Result<(), Error> {
@@ -221,6 +277,7 @@ impl<'a> Recorder<'a> {
             commands.iter().for_each(|command| self.draw_indexed(pass, command));
             return Ok(());
         }
+        self.bind_vertices(pass, run.state.posed)?;
         let (list, stride) = (pass.buffer(list)?, size_of::<DrawCommand>());
         self.draw_calls += 1;
         // SAFETY: the callers bound a pipeline with its sets. The list holds a command for each

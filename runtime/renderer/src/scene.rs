@@ -2,19 +2,25 @@
 //! frame's work here follows the number of changes.
 
 use glam::Vec3;
+use rgraph_temporal::{
+    MotionCounts, MotionDomain, MotionEvidence, MotionTreatment, VelocitySource,
+};
 
-use crate::assets::Assets;
-use crate::batches::Batches;
+use crate::assets::{Assets, MeshRange};
+use crate::batches::{Alpha, Batches};
 use crate::mesh::Bounds;
-use crate::{Error, InstanceTracker, InstanceUpdate, Object};
+use crate::posed::{Posed, PosedObjects};
+use crate::{Error, InstanceTracker, InstanceUpdate, Object, Snapshot};
 
 #[derive(Default)]
 pub(crate) struct Scene {
     pub tracker: InstanceTracker,
     /// It follows the frame that was begun, and is rebuilt if that one is not completed.
     pub batches: Batches,
+    pub poses: PosedObjects,
     casters: Casters,
-    /// Whether `batches` and `casters` hold a frame that was not completed.
+    tally: MotionTally,
+    /// Whether `batches`, `casters` and `tally` hold a frame that was not completed.
     ahead: bool,
     /// Whether this frame numbered the batches afresh.
     pub renumbered: bool,
@@ -24,8 +30,11 @@ pub(crate) struct Scene {
 
 impl Scene {
     /// Checks the objects, and only then takes them in.
-    pub fn begin(&mut self, objects: &[Object], assets: &Assets) -> Result<(), Error> {
-        self.tracker.begin(objects)?;
+    pub fn begin(&mut self, snapshot: &Snapshot, assets: &Assets) -> Result<(), Error> {
+        let Snapshot { objects, poses, .. } = snapshot;
+        self.poses.begin(poses, objects, assets)?;
+        self.tracker
+            .begin_posed(objects, |index| !poses.is_empty() && self.poses.of(index).is_some())?;
         let check = |index: usize| {
             let object = &objects[index];
             object.material.check(index)?;
@@ -40,17 +49,24 @@ impl Scene {
 
         self.renumbered = std::mem::replace(&mut self.ahead, true);
         if self.renumbered {
-            (self.batches, self.casters) = Default::default();
+            (self.batches, self.casters, self.tally) = Default::default();
         }
         for &slot in self.tracker.vacated() {
             self.batches.vacate(slot);
             self.casters.set(slot, None);
+            self.tally.set(slot, None);
         }
-        let mut place = |InstanceUpdate { index, slot, .. }| {
-            let object = &objects[index];
-            let mesh = assets.mesh(object.mesh)?;
-            self.batches.place(slot, object, mesh);
-            let casts = self.batches.of_slot(slot).is_some_and(|(_, it)| it.state.casts_shadow);
+        let mut place = |update @ InstanceUpdate { index, slot, .. }| {
+            let (object, posed) = (&objects[index], self.poses.of(index));
+            let mut mesh = assets.mesh(object.mesh)?.clone();
+            if let Some(Posed { vertices, bounds, .. }) = posed {
+                mesh = MeshRange { vertices: vertices.clone(), bounds: *bounds, ..mesh };
+            }
+            self.batches.place(slot, object, &mesh, posed.is_some());
+            let state = self.batches.of_slot(slot).map(|(_, batch)| batch.state);
+            let solid = state.is_some_and(|state| state.alpha != Alpha::Blended);
+            self.tally.set(slot, solid.then(|| ownership(object, update, posed, assets)));
+            let casts = state.is_some_and(|state| state.casts_shadow);
             let casts = casts && !mesh.indices.is_empty();
             self.casters.set(slot, casts.then(|| mesh.bounds.transformed(object.transform)));
             Ok(())
@@ -63,6 +79,7 @@ impl Scene {
     }
 
     pub fn complete(&mut self, assets: &Assets) {
+        self.poses.complete(self.tracker.slots());
         self.tracker.complete();
         (self.ahead, self.removals) = (false, assets.removals);
     }
@@ -70,6 +87,65 @@ impl Scene {
     /// The box around all that casts a shadow.
     pub fn caster_bounds(&mut self) -> Option<Bounds> {
         self.casters.bounds()
+    }
+
+    /// Who gets velocity, in a frame that `continues` the last or doesn't. The running total is
+    /// left at 0.
+    pub fn motion_counts(&self, continues: bool) -> MotionCounts {
+        let [[rigid_lacking, rigid], [deformed_lacking, deformed]] = self.tally.counts;
+        MotionCounts {
+            rigid_eligible: rigid_lacking + rigid,
+            rigid_exact: if continues { rigid } else { 0 },
+            deformed_eligible: deformed_lacking + deformed,
+            deformed_exact: if continues { deformed } else { 0 },
+            complete_views: 0,
+        }
+    }
+}
+
+/// The domain that an object is really in, and its treatment if the frame continues the last.
+pub(crate) fn ownership(
+    object: &Object,
+    update: InstanceUpdate,
+    posed: Option<&Posed>,
+    assets: &Assets,
+) -> (MotionDomain, MotionTreatment) {
+    use MotionDomain::{Deformed, Portal, Rigid, Skinned, StaticWorld, ViewModel};
+    let domain = match (object.material.domain, posed) {
+        (domain, _) if domain != ViewModel && assets.is_view(object.material.texture) => Portal,
+        (StaticWorld | Rigid, Some(posed)) if posed.skinned => Skinned,
+        (StaticWorld | Rigid, Some(_)) => Deformed,
+        (domain, _) => domain,
+    };
+    // The tracker gives a posed object a past only if it had a pose of the same mesh.
+    let evidence =
+        MotionEvidence { transform: update.previous_model.is_some(), shape: posed.is_some() };
+    (domain, domain.treatment(evidence))
+}
+
+/// Counts the solid objects that could have a velocity of their own.
+#[derive(Default)]
+struct MotionTally {
+    /// Each one's two indices into `counts`.
+    by_slot: Vec<Option<[bool; 2]>>,
+    /// The rigid ones and the deformed ones: those that lack it, and those that have it.
+    counts: [[u32; 2]; 2],
+}
+
+impl MotionTally {
+    fn set(&mut self, slot: u32, ownership: Option<(MotionDomain, MotionTreatment)>) {
+        let new = ownership.and_then(|(domain, treatment)| {
+            let source = domain.velocity_source().filter(|&it| it != VelocitySource::Camera)?;
+            Some([source == VelocitySource::Shape, treatment.velocity.is_some()])
+        });
+        self.by_slot.resize(self.by_slot.len().max(slot as usize + 1), None);
+        let old = std::mem::replace(&mut self.by_slot[slot as usize], new);
+        for (entry, change) in [(old, -1), (new, 1)] {
+            if let Some([deformed, exact]) = entry {
+                let count = &mut self.counts[usize::from(deformed)][usize::from(exact)];
+                *count = count.wrapping_add_signed(change);
+            }
+        }
     }
 }
 

@@ -6,9 +6,9 @@ use rgraph_graphs::{off, temporal};
 use rgraph_host::{Gpu, GpuSettings, ScreenShape};
 use rgraph_plan::{Feature, Graph, Missing, Requirements, VariantId};
 use rgraph_runtime::{Program, ProgramSettings};
-use rgraph_temporal::{TemporalMode, TemporalSetting};
 
-use crate::target::{Shape, Target};
+use crate::shape::{GraphChoice, Shape};
+use crate::target::Target;
 use crate::{Error, Visibility};
 
 const HZB: &str = off::HZB.as_str();
@@ -69,7 +69,7 @@ impl Shaders {
     /// The program of the graph that `shape` runs.
     pub fn program(&mut self, gpu: &Gpu, shape: Shape) -> Result<&Program, Error> {
         Ok(match &mut self.temporal {
-            _ if !shape.is_temporal() => &self.off,
+            _ if !shape.graph.is_temporal() => &self.off,
             Some(program) => program,
             none => none.insert(embedded(gpu, temporal::graph()?)?),
         })
@@ -87,21 +87,22 @@ impl Shaders {
         screen: Option<ScreenShape>,
         bundles: &[&[u8]],
     ) -> Result<Self, Error> {
-        let taa = TemporalSetting::new(TemporalMode::Taa, 1.0)?;
-        let known = [(off::graph()?, TemporalSetting::OFF), (temporal::graph()?, taa)];
+        // The other variants of each have no pipeline that these lack.
+        let taa = GraphChoice::Temporal { scale: 1.0, accumulate: true };
+        let known = [(off::graph()?, GraphChoice::Off { child: false }), (temporal::graph()?, taa)];
         let mut graphs = Vec::new();
         for bundle in bundles {
             let graph = rgraph_runtime::load(bundle)?;
             let interface = graph.interface_fingerprint();
-            let (_, setting) =
+            let (_, choice) =
                 (known.iter().find(|(it, _)| it.interface_fingerprint() == interface))
                     .ok_or_else(|| Error::ForeignBundle(graph.name.clone()))?;
-            graphs.push((graph, *setting));
+            graphs.push((graph, *choice));
         }
 
         let mut shaders = Self { generation: self.generation + 1, ..self.clone() };
-        for (graph, setting) in graphs {
-            if setting == taa && !lacks.temporal.is_empty() {
+        for (graph, choice) in graphs {
+            if choice == taa && !lacks.temporal.is_empty() {
                 continue;
             }
             // SAFETY: the caller vouches for the graph, and no set layout is given.
@@ -109,9 +110,9 @@ impl Shaders {
             let with_hzb = lacks.hzb.is_empty().then_some(Visibility::Occlusion);
             for visibility in [Visibility::Direct, Visibility::Frustum].into_iter().chain(with_hzb)
             {
-                Target::new(gpu, &program, Shape::smallest(setting, visibility, screen))?;
+                Target::new(gpu, &program, Shape::smallest(choice, visibility, screen))?;
             }
-            if setting == taa {
+            if choice == taa {
                 shaders.temporal = Some(program);
             } else {
                 shaders.off = program;

@@ -2,9 +2,9 @@
 
 use glam::camera::rh::proj::vulkan::orthographic;
 use glam::{Mat4, Vec2, Vec3, vec3};
-use rgraph_temporal::PixelRect;
+use rgraph_temporal::{MotionDomain, PixelRect, ReactiveRegions, ResolveRequest, ViewIdentity};
 
-use crate::{MeshId, TextureId, Ui};
+use crate::{MeshId, Pose, TextureId, Ui};
 
 /// Everything that one frame shows.
 #[derive(Clone, Debug)]
@@ -19,8 +19,28 @@ pub struct Snapshot {
     pub camera_cut: bool,
     /// The caller's name for the view. Another name starts history afresh.
     pub view_id: u64,
+    /// The rest of the view's identity. Likewise.
+    pub view: ViewIdentity,
+    /// The simulation's time in seconds, if it has one. History starts afresh if that runs
+    /// backwards, or jumps by over 100 ms.
+    pub time: Option<f64>,
+    /// Whether it is a screenshot or a save's preview, which is resolved spatially and ends history.
+    /// `readback` by itself shows a frame as it is.
+    pub capture: bool,
+    /// Whether it shows only its UI, over black. It is not scaled, and it ends history.
+    pub ui_only: bool,
+    /// The frame that it was made for, from [`Renderer::begin_frame`](crate::Renderer::begin_frame).
+    /// If that is stale, it is resolved spatially and ends history.
+    pub request: Option<ResolveRequest>,
     /// The objects, in any order. A list that keeps its order from frame to frame is fastest.
     pub objects: Vec<Object>,
+    /// The shapes of those that are skinned or deformed.
+    pub poses: Vec<Pose>,
+    /// The share of the depth range, from its near end, that [`MotionDomain::ViewModel`] objects
+    /// are drawn into, so that walls don't cut them: from 0.001 to 1.
+    pub view_model_depth: f32,
+    /// Parts of the scene that take nothing from history.
+    pub reactive: ReactiveRegions,
     /// Drawn in this order, after all objects.
     pub sprites: Vec<Sprite>,
     /// The directional light.
@@ -52,7 +72,15 @@ impl Snapshot {
             scene_rect: None,
             camera_cut: false,
             view_id: 0,
+            view: ViewIdentity::default(),
+            time: None,
+            capture: false,
+            ui_only: false,
+            request: None,
             objects: Vec::new(),
+            poses: Vec::new(),
+            view_model_depth: 0.05,
+            reactive: ReactiveRegions::default(),
             sprites: Vec::new(),
             sun: Sun::default(),
             sky: Sky::default(),
@@ -63,6 +91,11 @@ impl Snapshot {
             read_velocity: false,
             mip_bias: None,
         }
+    }
+
+    /// A frame with no scene, such as a menu.
+    pub fn only_ui(ui: Ui) -> Self {
+        Self { ui, ui_only: true, ..Self::new(Mat4::IDENTITY, Mat4::IDENTITY) }
     }
 
     /// An empty 2D scene. It shows x from 0 at the left to `size.x`, y from 0 at the bottom to
@@ -81,7 +114,7 @@ impl Snapshot {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Object {
     /// The caller's name for it, the same in each frame. Without one it has no motion, and its
-    /// pixels do not accumulate.
+    /// pixels do not accumulate, unless its material says [`MotionDomain::StaticWorld`].
     pub id: Option<u64>,
     /// Its shape.
     pub mesh: MeshId,
@@ -105,6 +138,8 @@ pub struct Sprite {
     pub color: Vec3,
     /// Multiplies the texture's alpha.
     pub opacity: f32,
+    /// Whether it adds its light to what lies behind it, as a spark does, rather than covering it.
+    pub additive: bool,
 }
 
 impl Sprite {
@@ -116,6 +151,7 @@ impl Sprite {
             uv: [Vec2::ZERO, Vec2::ONE],
             color: Vec3::ONE,
             opacity: 1.0,
+            additive: false,
         }
     }
 }
@@ -156,6 +192,9 @@ pub struct Material {
     pub unlit: f32,
     /// From 0 to 1, where it takes nothing from history: for a look that changes by itself.
     pub reactivity: f32,
+    /// Who owns its motion. An object with a pose is skinned or deformed, and one that shows a
+    /// view is a portal, without saying so.
+    pub domain: MotionDomain,
     /// Whether the backs of its triangles show.
     pub two_sided: bool,
     /// Whether it blocks light.
@@ -197,6 +236,7 @@ impl Material {
             metalness: 0.0,
             unlit: 0.0,
             reactivity: 0.0,
+            domain: MotionDomain::Rigid,
             two_sided: false,
             casts_shadow: true,
         }

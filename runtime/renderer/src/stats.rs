@@ -1,6 +1,6 @@
 //! What the renderer tells of a frame.
 
-use rgraph_temporal::{TemporalMode, TemporalResetReason};
+use rgraph_temporal::{PresentationStatus, TemporalMode, TemporalResetReason};
 use serde::Serialize;
 
 use crate::Visibility;
@@ -26,6 +26,8 @@ pub struct FrameStats {
     pub output_extent: [u32; 2],
     /// The scene's shift right and down, in internal pixels.
     pub jitter: [f32; 2],
+    /// Its latched state, its resolve, dynamic resolution, and who got velocity.
+    pub presentation: PresentationStatus,
     /// The path that the caller asked for.
     pub requested_visibility: Visibility,
     /// Who transformed and culled.
@@ -43,7 +45,7 @@ pub struct FrameStats {
     pub drawn_objects: Option<usize>,
     /// How many of those the second phase of occlusion culling drew.
     pub emerged_objects: Option<usize>,
-    /// The scene's output pixels that took history, in a temporal mode.
+    /// The scene's output pixels that took history, if it was resolved temporally.
     pub history_accepted: Option<u32>,
     /// Those that took none.
     pub history_rejected: Option<u32>,
@@ -55,6 +57,9 @@ pub struct FrameStats {
     pub draw_calls: usize,
     /// The passes that ran, in order. It is empty until the frame has finished.
     pub graph_passes: Vec<PassStats>,
+    /// With dynamic resolution, once it has finished: the GPU's milliseconds up to the end of the
+    /// UI, and those that its child views last took.
+    pub gpu_ms: Option<f64>,
     /// Milliseconds that preparing, recording and submitting took, without waits for the GPU.
     pub cpu_ms: f64,
     /// Milliseconds that the CPU took to copy the picture out, if there is one.

@@ -8,14 +8,17 @@ use std::time::Instant;
 use half::f16;
 use rgraph_graphs::records::{DrawCommand, ShadowCullPush};
 use rgraph_graphs::{off, temporal};
-use rgraph_host::{DescriptorSet, Gpu, Runner, ScreenShape};
+use rgraph_host::{DescriptorSet, Gpu, Runner};
 use rgraph_runtime::{FrameId, InstanceSettings, Program, Rect, raw};
-use rgraph_temporal::{PixelRect, TemporalMode, TemporalSetting};
+use rgraph_temporal::{DebugView, PixelRect, Resolve};
 use rustc_hash::FxHashMap;
 
 use crate::assets::Assets;
 use crate::record::{FrameContents, Recorder};
+use crate::shape::{GraphChoice, Shape};
+use crate::timer::FrameTimer;
 use crate::upload::Uploaded;
+use crate::view::active_extent;
 use crate::{
     Error, FinishedFrame, FrameStats, Picture, SceneBuffers, Snapshot, TextureId, Visibility,
 };
@@ -27,115 +30,24 @@ const COLOR_SAMPLER_BINDING: u32 = 3;
 /// A Material set for each texture that has been drawn with.
 pub(crate) type MaterialSets = FxHashMap<Option<TextureId>, DescriptorSet>;
 
-/// The fewest elements that a buffer is made for.
-const MIN_CAPACITY: u32 = 16;
-
-/// How many elements the graph's buffers hold.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Capacities {
-    direct_vertices: u32,
-    instances: u32,
-    draws: u32,
-    lights: u32,
-    sprites: u32,
-    quads: u32,
-    ui_corners: u32,
-}
-
-impl Capacities {
-    pub const SMALLEST: Self = Self {
-        direct_vertices: MIN_CAPACITY,
-        instances: MIN_CAPACITY,
-        draws: MIN_CAPACITY,
-        lights: MIN_CAPACITY,
-        sprites: MIN_CAPACITY,
-        quads: MIN_CAPACITY,
-        ui_corners: MIN_CAPACITY,
-    };
-
-    /// Enough for `contents` too. They grow by half or more, so that a growing scene seldom
-    /// resizes them, and leave an eighth to spare.
-    pub fn grown_for(self, contents: FrameContents<'_>) -> Result<Self, Error> {
-        let grown = |capacity: u32, what, count: usize| -> Result<u32, Error> {
-            let count = Error::check_count(what, count as u64)?;
-            let larger = (capacity + capacity / 2).max(count + count / 8);
-            Ok(if count <= capacity { capacity } else { larger.min(i32::MAX as u32) })
-        };
-        let FrameContents { snapshot, visibility, lights, scene, draws, ui, .. } = contents;
-        let (slots, batches) = match visibility {
-            Visibility::Direct => (0, 0),
-            _ => (scene.tracker.slot_count() as usize, draws.cull_targets.len()),
-        };
-        let transformed = draws.direct_vertex_count as usize;
-        Ok(Self {
-            direct_vertices: grown(self.direct_vertices, "vertices to transform", transformed)?,
-            instances: grown(self.instances, "objects", slots)?,
-            draws: grown(self.draws, "draws", batches)?,
-            lights: grown(self.lights, "lights", lights.local.len())?,
-            sprites: grown(self.sprites, "sprites", snapshot.sprites.len())?,
-            quads: grown(self.quads, "UI quads", ui.quad_count())?,
-            ui_corners: grown(self.ui_corners, "UI vertices", ui.corner_count())?,
-        })
-    }
-}
-
-/// Everything that decides which graph runs, and the sizes of its resources.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Shape {
-    pub setting: TemporalSetting,
-    pub visibility: Visibility,
-    pub output: [u32; 2],
-    pub shadow_size: u32,
-    pub pass_times: bool,
-    pub mesh_vertices: u32,
-    pub mesh_indices: u32,
-    pub capacities: Capacities,
-    /// Whether the velocity has a buffer to be read back through.
-    pub velocity_readback: bool,
-    /// The swapchain, if frames are presented.
-    pub screen: Option<ScreenShape>,
-}
-
-impl Shape {
-    /// One that has all of a path's pipelines, and hardly any memory.
-    pub fn smallest(
-        setting: TemporalSetting,
-        visibility: Visibility,
-        screen: Option<ScreenShape>,
-    ) -> Self {
-        Self {
-            setting,
-            visibility,
-            output: [1, 1],
-            shadow_size: 1,
-            pass_times: false,
-            mesh_vertices: 1,
-            mesh_indices: 1,
-            capacities: Capacities::SMALLEST,
-            velocity_readback: false,
-            screen,
-        }
-    }
-
-    pub fn is_temporal(&self) -> bool {
-        self.setting.mode() != TemporalMode::Off
-    }
-}
-
 /// Evaluates `$body` with `$settings` bound to the generated settings of the shape's graph.
 macro_rules! with_settings {
     ($shape:expr, |$settings:ident| $body:expr) => {
-        if $shape.is_temporal() {
-            let $settings = with_settings!(
-                @ temporal,
-                $shape,
-                scale: $shape.setting.scale(),
-                velocity_readback: $shape.velocity_readback
-            );
-            $body
-        } else {
-            let $settings = with_settings!(@ off, $shape);
-            $body
+        match $shape.graph {
+            GraphChoice::Temporal { scale, accumulate } => {
+                let $settings = with_settings!(
+                    @ temporal,
+                    $shape,
+                    scale: scale,
+                    accumulate: accumulate,
+                    velocity_readback: $shape.velocity_readback
+                );
+                $body
+            }
+            GraphChoice::Off { child } => {
+                let $settings = with_settings!(@ off, $shape, child: child);
+                $body
+            }
         }
     };
     (@ $graph:ident, $shape:expr $(, $field:ident: $value:expr)*) => {
@@ -150,6 +62,7 @@ macro_rules! with_settings {
             mesh_vertex_count: $shape.mesh_vertices,
             mesh_index_count: $shape.mesh_indices,
             direct_vertex_capacity: $shape.capacities.direct_vertices,
+            posed_vertex_capacity: $shape.capacities.posed_vertices,
             instance_capacity: $shape.capacities.instances,
             draw_capacity: $shape.capacities.draws,
             light_capacity: $shape.capacities.lights,
@@ -166,25 +79,26 @@ macro_rules! with_settings {
 
 /// Gives a frame the generated params and imports of `$graph`.
 macro_rules! set_inputs {
-    ($graph:ident, $frame:expr, $contents:expr, $assets:expr, $uploaded:expr
-        $(, $field:ident: $value:expr)?) => {{
+    ($graph:ident, $frame:expr, $contents:expr, $assets:expr, $uploaded:expr,
+        { $($field:ident: $value:expr),* }, { $($import:ident: $image:expr)? }) => {{
         let FrameContents { snapshot, view, scene, draws, screen, .. } = $contents;
         let PixelRect { x, y, width, height } = view.current.viewport;
         $frame.set(&$graph::Params {
             scene: Some(Rect { x, y, width, height }),
             slot_count: scene.tracker.slot_count(),
             change_count: $uploaded.changes as u32,
-            translucent: !(draws.blended.is_empty() && snapshot.sprites.is_empty()),
+            translucent: draws.blended.len() + $contents.sprite_count() > 0,
             readback: snapshot.readback,
             read_counts: Requests::of(snapshot).counts,
             screen_is_srgb: screen.is_some_and(|it| it.shape().format.is_srgb()).into(),
-            $($field: $value,)?
+            $($field: $value,)*
         })?;
         $frame.set(&$graph::Imports {
             glyphs: $assets.painter.glyphs(),
             screen: None,
             mesh_indices: $assets.indices.buffer().import(),
             mesh_vertices: Some($assets.vertices.buffer().import()),
+            $($import: $image,)?
         })?;
         if let Some(screen) = screen {
             $frame.present_to(screen)?;
@@ -210,19 +124,25 @@ impl Requests {
 pub(crate) struct Submitted {
     id: FrameId,
     pub stats: FrameStats,
+    /// Whether its time is a sample for dynamic resolution.
+    pub gives_sample: bool,
     requests: Requests,
     /// The number of its indirect commands.
     commands: usize,
     /// The objects that it drew without culling.
     single_draws: usize,
+    /// Its place in `timers`, and the time of its child views.
+    timing: Option<(usize, f64)>,
 }
 
 pub(crate) struct Target {
     runner: Runner,
     shape: Shape,
     materials: MaterialSets,
-    /// Whether `instances` holds the last completed frame's.
-    resident: bool,
+    /// If `instances` holds the last completed frame's, the reactive scale that is part of them.
+    resident: Option<f32>,
+    /// One for each slot, once a frame is timed. They outlive the runner, which waits for its frames.
+    timers: Vec<FrameTimer>,
 }
 
 impl Target {
@@ -233,7 +153,13 @@ impl Target {
             &settings,
             InstanceSettings { timestamps: shape.pass_times, ..InstanceSettings::default() }
         ))?;
-        Ok(Self { runner, shape, materials: MaterialSets::default(), resident: false })
+        Ok(Self {
+            runner,
+            shape,
+            materials: MaterialSets::default(),
+            resident: None,
+            timers: Vec::new(),
+        })
     }
 
     pub fn shape(&self) -> Shape {
@@ -244,12 +170,15 @@ impl Target {
     /// stays as it was.
     pub fn reshape(&mut self, shape: Shape) -> Result<(), Error> {
         with_settings!(shape, |settings| self.runner.instance_mut().configure(&settings))?;
-        self.resident &= shape.capacities.instances == self.shape.capacities.instances;
+        self.resident.take_if(|_| shape.capacities.instances != self.shape.capacities.instances);
         self.shape = shape;
         // They hold views of the old shadow map.
         self.materials.clear();
         if shape.visibility != Visibility::Occlusion {
             self.runner.instance_mut().release_history(off::HZB_GROUP)?;
+        }
+        if shape.graph.is_temporal() && !shape.graph.accumulates() {
+            self.runner.instance_mut().release_history(temporal::ACCUMULATION_GROUP)?;
         }
         Ok(())
     }
@@ -257,7 +186,7 @@ impl Target {
     /// Takes another build of its graph, or fails and stays as it was.
     pub fn reload(&mut self, program: &Program) -> Result<(), Error> {
         self.runner.instance_mut().reload(program)?;
-        self.resident = false;
+        self.resident = None;
         self.materials.clear();
         Ok(())
     }
@@ -271,12 +200,13 @@ impl Target {
         &mut self,
         gpu: &Gpu,
         assets: &mut Assets,
-        FrameContents { snapshot, draws, ui, .. }: FrameContents<'_>,
+        contents @ FrameContents { snapshot, draws, ui, .. }: FrameContents<'_>,
     ) -> Result<(), Error> {
         let states =
             draws.runs.iter().map(|run| run.state).chain(draws.blended.iter().map(|it| it.0));
         let sprites = snapshot.sprites.iter().map(|sprite| sprite.texture);
-        for id in states.map(|state| state.texture).chain(sprites) {
+        let regions = contents.reactive_rects().iter().map(|_| None);
+        for id in states.map(|state| state.texture).chain(sprites).chain(regions) {
             let Entry::Vacant(entry) = self.materials.entry(id) else { continue };
             let (instance, (texture, sampler)) = (self.runner.instance(), assets.texture(id)?);
             let own = [
@@ -294,17 +224,21 @@ impl Target {
     }
 
     /// Records, submits and commits a frame, whose materials are prepared. It adds its own counts
-    /// to `stats`.
+    /// to `stats`. With the time of its child views, it is timed as a whole.
     pub fn submit(
         &mut self,
         assets: &Assets,
         contents: FrameContents<'_>,
-        feedback: f32,
+        children_ms: Option<f64>,
         mut stats: FrameStats,
     ) -> Result<Submitted, Error> {
         let FrameContents { snapshot, visibility, view, lights, draws, .. } = contents;
+        let timing = children_ms.map(|time| (self.runner.instance().slot(), time));
+        while timing.is_some_and(|(slot, _)| slot >= self.timers.len()) {
+            self.timers.push(FrameTimer::new(self.runner.gpu())?);
+        }
         let instance = self.runner.instance_mut();
-        if self.shape.is_temporal() && view.previous.is_none() {
+        if view.resolve == Some(Resolve::Temporal) && view.previous.is_none() {
             instance.reset_history(temporal::ACCUMULATION_GROUP)?;
         }
         let mut hzb_levels = 0;
@@ -316,8 +250,8 @@ impl Target {
         }
 
         let mut frame = self.runner.begin()?;
-        let mut uploaded =
-            Uploaded::write(&mut frame, assets, contents, self.resident, hzb_levels)?;
+        let resident = self.resident == Some(view.reactive_scale);
+        let mut uploaded = Uploaded::write(&mut frame, assets, contents, resident, hzb_levels)?;
         if visibility != Visibility::Direct {
             let push = ShadowCullPush {
                 sun_view_projection: lights.sun_view_projection.to_cols_array_2d(),
@@ -326,20 +260,41 @@ impl Target {
             };
             frame.push(off::SHADOW_CULL_PUSH, &push)?;
         }
-        let mut recorder = Recorder::new(contents, &self.materials, &assets.painter);
-        let id = if self.shape.is_temporal() {
-            set_inputs!(temporal, frame, contents, assets, uploaded, read_velocity: snapshot.read_velocity);
-            uploaded.fill(&mut frame, temporal::TEMPORAL_FRAME, [view.temporal_frame(feedback)])?;
+        let timer = timing.map(|(slot, _)| &self.timers[slot]);
+        if let Some(timer) = timer {
+            // SAFETY: nothing has been recorded yet, the caller has asked whether the device has
+            // timestamps, and the slot's last frame has retired.
+            unsafe { timer.start(frame.command_buffer()) };
+        }
+        let mut recorder = Recorder::new(contents, &self.materials, &assets.painter, timer);
+        let id = if self.shape.graph.is_temporal() {
+            set_inputs!(temporal, frame, contents, assets, uploaded, {
+                internal: Some(active_extent(&view.current.state)),
+                spatial: view.resolve == Some(Resolve::Spatial),
+                ui_only: view.resolve.is_none(),
+                debug_view: match view.debug_view {
+                    DebugView::None => 0,
+                    DebugView::Velocity => 1,
+                    DebugView::Reactivity => 2,
+                    DebugView::HistoryWeight => 3,
+                },
+                read_velocity: snapshot.read_velocity
+            }, {});
+            uploaded.fill(&mut frame, temporal::TEMPORAL_FRAME, [view.temporal_frame()])?;
+            uploaded.fill(&mut frame, temporal::SPATIAL_FRAME, [view.spatial_frame()])?;
             // SAFETY: the imports are the host crate's, in the states that the graph names, and
             // the recorder draws only what was just uploaded.
             unsafe { frame.submit(&mut temporal::passes(&mut recorder)) }?
         } else {
-            set_inputs!(off, frame, contents, assets, uploaded);
+            let texture = contents.texture.map(|id| assets.texture(Some(id))).transpose()?;
+            set_inputs!(off, frame, contents, assets, uploaded, {}, {
+                view_texture: texture.map(|(texture, _)| texture.import())
+            });
             // SAFETY: as for the temporal graph.
             unsafe { frame.submit(&mut off::passes(&mut recorder)) }?
         };
         self.runner.instance_mut().commit_all();
-        self.resident = visibility != Visibility::Direct;
+        self.resident = (visibility != Visibility::Direct).then_some(view.reactive_scale);
 
         stats.uploaded_instances = uploaded.instances;
         stats.uploaded_bytes = uploaded.bytes;
@@ -348,17 +303,22 @@ impl Target {
         Ok(Submitted {
             id,
             stats,
+            gives_sample: false,
             requests: Requests::of(snapshot),
             commands: draws.commands.len(),
             single_draws: draws.solids.len() + draws.blended.len(),
+            timing,
         })
     }
 
     /// Waits for the frame, and reads its times and whatever it copied back.
     pub fn finish(&mut self, frame: Submitted) -> Result<FinishedFrame, Error> {
-        let Submitted { id, mut stats, requests, commands, single_draws } = frame;
+        let Submitted { id, mut stats, requests, commands, single_draws, timing, .. } = frame;
         self.runner.wait(id)?;
-        let (instance, is_temporal) = (self.runner.instance(), self.shape.is_temporal());
+        let (instance, resolve) = (self.runner.instance(), stats.presentation.resolve);
+        // SAFETY: the frame has finished, and no later one has its slot yet.
+        stats.gpu_ms = timing
+            .and_then(|(slot, children)| Some(children + unsafe { self.timers[slot].read() }?));
         instance.timings().for_each(|pass| stats.add_pass(pass.name, pass.gpu_ms));
         if requests.counts {
             let count = |list: &[DrawCommand]| -> usize {
@@ -372,7 +332,7 @@ impl Target {
                 stats.emerged_objects = Some(count(instance.readback(id, off::EMERGED_DRAWS)?));
             }
             stats.drawn_objects = Some(drawn + stats.emerged_objects.unwrap_or(0));
-            if is_temporal {
+            if resolve == Some(Resolve::Temporal) {
                 let counts = instance.readback(id, temporal::COUNTED_HISTORY)?;
                 (stats.history_accepted, stats.history_rejected) =
                     (Some(counts[0]), Some(counts[1]));
@@ -385,13 +345,17 @@ impl Target {
             picture = Some(Picture { extent: stats.output_extent, rgba });
             stats.readback_ms = Some(started.elapsed().as_secs_f64() * 1e3);
         }
-        if requests.velocity && is_temporal {
-            let texels = instance.readback(id, temporal::VELOCITIES)?.iter();
+        if requests.velocity && resolve.is_some() {
+            // The buffers have room for the greatest scale.
+            let count = stats.internal_extent.iter().map(|&side| side as usize).product();
+            let texels = instance.readback(id, temporal::VELOCITIES)?[..count].iter();
             velocity =
                 Some(texels.map(|it| it.map(|bits| f16::from_bits(bits).to_f32())).collect());
             scene = Some(SceneBuffers {
-                rgba: bytemuck::cast_slice(instance.readback(id, temporal::SCENE_PIXELS)?).to_vec(),
-                depth: instance.readback(id, temporal::SCENE_DEPTHS)?.to_vec(),
+                rgba: instance.readback(id, temporal::SCENE_PIXELS)?[..count]
+                    .as_flattened()
+                    .to_vec(),
+                depth: instance.readback(id, temporal::SCENE_DEPTHS)?[..count].to_vec(),
             });
         }
         Ok(FinishedFrame { stats, picture, velocity, scene })

@@ -22,6 +22,8 @@ pub struct InstanceUpdate {
 struct Tracked {
     object: Object,
     generation: u64,
+    /// Whether it had a pose.
+    posed: bool,
     /// Whether the same object again would have the same update.
     settled: bool,
     /// The last frame, completed or not, that had it.
@@ -50,8 +52,8 @@ pub struct InstanceTracker {
 struct Frame {
     slots: Vec<u32>,
     changes: Vec<InstanceUpdate>,
-    /// The object of each change.
-    changed: Vec<Object>,
+    /// The object of each change, and whether it has a pose.
+    changed: Vec<(Object, bool)>,
     vacated: Vec<u32>,
     new_ids: FxHashSet<u64>,
     /// How many slots it has taken: from the end of `free`, then new ones.
@@ -62,11 +64,21 @@ struct Frame {
 impl InstanceTracker {
     /// Starts a frame of these objects, forgetting one that was begun and not completed.
     pub fn begin(&mut self, objects: &[Object]) -> Result<(), Error> {
+        self.begin_posed(objects, |_| false)
+    }
+
+    /// The same, where some places in the list have a pose. Such an object always counts as
+    /// changed, and one that gains or loses its pose has no past.
+    pub(crate) fn begin_posed(
+        &mut self,
+        objects: &[Object],
+        has_pose: impl Fn(usize) -> bool,
+    ) -> Result<(), Error> {
         Error::check_count("objects", objects.len() as u64)?;
         self.frames += 1;
         self.frame.clear();
         for (index, object) in objects.iter().enumerate() {
-            let slot = self.track(index, object)?;
+            let slot = self.track(index, object, has_pose(index))?;
             self.frame.slots.push(slot);
         }
         if objects.len() - self.frame.taken < self.completed.len() {
@@ -77,7 +89,7 @@ impl InstanceTracker {
         Ok(())
     }
 
-    fn track(&mut self, index: usize, object: &Object) -> Result<u32, Error> {
+    fn track(&mut self, index: usize, object: &Object, posed: bool) -> Result<u32, Error> {
         // Most objects keep their place in the list, which spares them the lookup.
         let known = (self.completed.get(index))
             .filter(|&&slot| self.slots[slot as usize].object.id == object.id)
@@ -87,7 +99,7 @@ impl InstanceTracker {
                 return Err(Error::DuplicateObject(id));
             }
             let slot = self.take_slot();
-            self.change(index, object, slot, None);
+            self.change(index, (*object, posed), slot, None);
             return Ok(slot);
         };
         let tracked = &mut self.slots[slot as usize];
@@ -96,22 +108,29 @@ impl InstanceTracker {
         {
             return Err(Error::DuplicateObject(id));
         }
-        if !(tracked.settled && tracked.object == *object) {
+        if posed || !(tracked.settled && tracked.object == *object) {
             let past = (tracked.generation, tracked.object.transform);
-            let past = (tracked.object.mesh == object.mesh).then_some(past);
-            self.change(index, object, slot, past);
+            let past =
+                ((tracked.object.mesh, tracked.posed) == (object.mesh, posed)).then_some(past);
+            self.change(index, (*object, posed), slot, past);
         }
         Ok(slot)
     }
 
     /// `past` is the generation and the transform that the object continues.
-    fn change(&mut self, index: usize, object: &Object, slot: u32, past: Option<(u64, Mat4)>) {
+    fn change(
+        &mut self,
+        index: usize,
+        (object, posed): (Object, bool),
+        slot: u32,
+        past: Option<(u64, Mat4)>,
+    ) {
         self.generations += u64::from(past.is_none());
         let generation = past.map_or(self.generations, |(generation, _)| generation);
         let previous_model = (past.map(|(_, model)| model))
             .filter(|old| object.id.is_some() && old.is_finite() && object.transform.is_finite());
         self.frame.changes.push(InstanceUpdate { index, slot, generation, previous_model });
-        self.frame.changed.push(*object);
+        self.frame.changed.push((object, posed));
     }
 
     fn take_slot(&mut self) -> u32 {
@@ -172,10 +191,16 @@ impl InstanceTracker {
                 self.by_id.remove(&id);
             }
         }
-        for (update, &object) in frame.changes.iter().zip(&frame.changed) {
-            let settled = object.id.is_none() || update.previous_model == Some(object.transform);
-            let tracked =
-                Tracked { object, generation: update.generation, settled, seen: self.frames };
+        for (update, &(object, posed)) in frame.changes.iter().zip(&frame.changed) {
+            let still = object.id.is_none() || update.previous_model == Some(object.transform);
+            let settled = still && !posed;
+            let tracked = Tracked {
+                object,
+                generation: update.generation,
+                posed,
+                settled,
+                seen: self.frames,
+            };
             match self.slots.get_mut(update.slot as usize) {
                 Some(slot) => *slot = tracked,
                 // New slots were taken in rising order.

@@ -1,8 +1,13 @@
 //! One frame's camera, as the shaders see it.
 
 use glam::{DMat4, DVec3, Mat3, Mat4, Vec2, Vec3, Vec4, Vec4Swizzles};
-use rgraph_graphs::records::{SkyPush, TemporalFrame, View};
-use rgraph_temporal::{LinearDepth, PixelRect, TemporalHistoryKey, jitter_view_projection};
+use rgraph_graphs::records::{SkyPush, SpatialFrame, TemporalFrame, View};
+use rgraph_temporal::{
+    DebugView, FrameState, LinearDepth, PixelRect, Resolve, TemporalHistoryKey,
+    jitter_view_projection,
+};
+
+use crate::Snapshot;
 
 /// Bits of `View::flags`.
 const PREVIOUS_VIEW_VALID: u32 = 1;
@@ -12,19 +17,31 @@ const PREVIOUS_HZB_VALID: u32 = 2;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Camera {
     pub key: TemporalHistoryKey,
+    pub state: FrameState,
     /// The scene rectangle in internal pixels.
     pub viewport: PixelRect,
-    pub jitter: Vec2,
     /// With the jitter.
     pub view_projection: Mat4,
+    /// The share of the depth range that view models get.
+    view_model_depth: f32,
 }
 
 impl Camera {
-    pub fn new(key: TemporalHistoryKey, view_projection: Mat4, jitter: Vec2) -> Self {
-        let internal = key.setting.internal_extent(key.output_extent);
-        let viewport = key.scene_rect.to_internal(key.output_extent, internal);
-        let view_projection = jitter_view_projection(view_projection, jitter, viewport.size());
-        Self { key, viewport, jitter, view_projection }
+    pub fn new(key: TemporalHistoryKey, state: FrameState, snapshot: &Snapshot) -> Self {
+        let viewport = key.scene_rect.to_internal(key.output_extent, active_extent(&state));
+        let view_projection =
+            jitter_view_projection(snapshot.view_projection, state.jitter.into(), viewport.size());
+        Self { key, state, viewport, view_projection, view_model_depth: snapshot.view_model_depth }
+    }
+
+    /// The share of the depth range that an object gets.
+    pub fn depth_share(&self, view_model: bool) -> f32 {
+        if view_model { self.view_model_depth } else { 1.0 }
+    }
+
+    /// The reciprocal of the near plane's distance; 0 for an orthographic camera.
+    pub fn inverse_near(&self) -> f32 {
+        if self.key.projection.z_axis.w == 0.0 { 0.0 } else { self.linear_depth().inverse_w.y }
     }
 
     pub fn linear_depth(&self) -> LinearDepth {
@@ -46,8 +63,14 @@ impl Camera {
     }
 
     fn jitter_uv(&self) -> Vec2 {
-        self.jitter / self.viewport.size()
+        Vec2::from(self.state.jitter) / self.viewport.size()
     }
+}
+
+/// The part of the scene's images that a frame uses. One with only UI latches the output's size,
+/// and draws nothing in them.
+pub(crate) fn active_extent(state: &FrameState) -> [u32; 2] {
+    [0, 1].map(|axis| state.scene_extent[axis].min(state.allocated_extent[axis]))
 }
 
 /// This frame's camera, and the last one's for each history that this frame continues.
@@ -58,6 +81,11 @@ pub(crate) struct FrameView {
     pub previous: Option<Camera>,
     /// For the HZB.
     pub previous_hzb: Option<Camera>,
+    /// What turns its scene into the picture.
+    pub resolve: Option<Resolve>,
+    pub feedback: f32,
+    pub reactive_scale: f32,
+    pub debug_view: DebugView,
 }
 
 impl FrameView {
@@ -79,20 +107,34 @@ impl FrameView {
             previous_viewport: viewport(previous),
             hzb_size: hzb_size(Some(self.current)),
             previous_hzb_size: hzb_size(self.previous_hzb),
-            flags: [flags, 0, 0, 0],
+            flags: [
+                flags,
+                self.current.inverse_near().to_bits(),
+                self.current.view_model_depth.to_bits(),
+                previous.view_model_depth.to_bits(),
+            ],
         }
     }
 
-    pub fn temporal_frame(&self, feedback: f32) -> TemporalFrame {
+    pub fn temporal_frame(&self) -> TemporalFrame {
         let previous = self.previous.unwrap_or(self.current);
         TemporalFrame {
             internal_rect: self.current.viewport.to_array(),
             output_rect: self.current.key.scene_rect.to_array(),
             linear_depth: self.current.linear_depth().to_array(),
-            jitter: self.current.jitter.to_array(),
+            jitter: self.current.state.jitter,
             jitter_velocity: (self.current.jitter_uv() - previous.jitter_uv()).to_array(),
-            feedback,
+            feedback: self.feedback,
             ..TemporalFrame::default()
+        }
+    }
+
+    pub fn spatial_frame(&self) -> SpatialFrame {
+        SpatialFrame {
+            scene_rect: self.current.viewport.to_array(),
+            output_rect: self.current.key.scene_rect.to_array(),
+            jitter: self.current.state.jitter,
+            ..SpatialFrame::default()
         }
     }
 

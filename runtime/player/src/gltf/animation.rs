@@ -26,6 +26,8 @@ pub enum AnimationChoice {
 /// The channels that play, as one loop.
 pub struct Animation {
     channels: Vec<Channel>,
+    /// Each node and property that one of them drives.
+    driven: HashSet<(usize, u8)>,
     /// In seconds.
     pub duration: f32,
 }
@@ -73,7 +75,12 @@ impl Animation {
             }
         }
         let ends = channels.iter().filter_map(|channel| channel.times.last().copied());
-        Ok(Self { duration: ends.fold(0.0, f32::max), channels })
+        Ok(Self { duration: ends.fold(0.0, f32::max), channels, driven })
+    }
+
+    /// Whether it drives the weights of this node's morph targets.
+    pub fn morphs(&self, node: usize) -> bool {
+        self.driven.contains(&(node, Property::MorphTargetWeights as u8))
     }
 
     /// Moves `nodes` to where they are after this many seconds.

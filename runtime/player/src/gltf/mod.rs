@@ -33,10 +33,10 @@ use self::error::{Budget, Fault, Limit};
 use self::lights::Lights;
 use self::materials::Materials;
 use self::nodes::Nodes;
-use self::parts::{Parts, Pose};
+use self::parts::Parts;
 use self::primitive::Budgets;
 use self::survey::Survey;
-use crate::scenes::{Scene, aspect, seconds};
+use crate::scenes::{FRAMES_PER_SECOND, Scene, aspect, seconds};
 
 /// A checked file, with its meshes and images decoded.
 pub struct Model {
@@ -59,8 +59,8 @@ struct Playing {
     stage: Stage,
     /// One for each part.
     objects: Vec<Object>,
-    /// For each part that deforms: its number, and the pose of its mesh.
-    poses: Vec<(usize, Pose)>,
+    /// The numbers of the parts whose shape the animation changes.
+    posed: Vec<usize>,
 }
 
 impl Model {
@@ -107,18 +107,21 @@ impl Model {
     /// Gives the meshes and textures to `renderer`.
     pub fn load(self, renderer: &mut Renderer) -> Result<Box<dyn Scene>, Error> {
         let materials = self.materials.upload(renderer)?;
-        let Stage { nodes, parts, lights, .. } = &self.stage;
+        let Stage { nodes, parts, animation, lights, .. } = &self.stage;
         let mut shared: Vec<Option<MeshId>> = vec![None; parts.primitives.len()];
-        let (mut objects, mut poses) = (Vec::new(), Vec::new());
+        let (mut objects, mut posed) = (Vec::new(), Vec::new());
         for (number, part) in parts.list.iter().enumerate() {
             let primitive = &parts.primitives[part.primitive];
-            let mesh = match shared[part.primitive] {
-                _ if part.deforms => {
-                    let (_, pose) = poses.push_mut((number, parts.pose(part, nodes)));
-                    renderer.add_mesh(&parts.posed(part, pose))?
+            let changes_shape = parts.changes_shape(part, animation);
+            posed.extend(changes_shape.then_some(number));
+            let mesh = match (shared[part.primitive], &primitive.skin) {
+                _ if part.deforms && !changes_shape => {
+                    renderer.add_mesh(&parts.posed(part, nodes))?
                 }
-                Some(mesh) => mesh,
-                None => *shared[part.primitive].insert(renderer.add_mesh(&primitive.mesh)?),
+                (Some(mesh), _) => mesh,
+                (None, Some(skin)) => *shared[part.primitive]
+                    .insert(renderer.add_skinned_mesh(&primitive.mesh, skin)?),
+                (None, None) => *shared[part.primitive].insert(renderer.add_mesh(&primitive.mesh)?),
             };
             let mut material = materials[&primitive.material];
             if primitive.material.is_none() && !primitive.mesh.colors.is_empty() {
@@ -135,7 +138,7 @@ impl Model {
                 material,
             });
         }
-        Ok(Box::new(Playing { stage: self.stage, objects, poses }))
+        Ok(Box::new(Playing { stage: self.stage, objects, posed }))
     }
 }
 
@@ -143,15 +146,6 @@ impl Scene for Playing {
     fn frame(&mut self, renderer: &mut Renderer, frame: u32) -> Result<Snapshot, Error> {
         let Stage { nodes, parts, animation, camera, lights, subject } = &mut self.stage;
         animation.pose(seconds(frame).into(), nodes);
-        // The renderer gives an object with a new mesh no motion, rather than a wrong one.
-        for (number, posed) in &mut self.poses {
-            let pose = parts.pose(&parts.list[*number], nodes);
-            if pose != *posed {
-                let mesh = renderer.add_mesh(&parts.posed(&parts.list[*number], &pose))?;
-                renderer.remove_mesh(std::mem::replace(&mut self.objects[*number].mesh, mesh))?;
-                *posed = pose;
-            }
-        }
         let to_stage = Fit::new(*subject).to_stage;
         for (object, part) in self.objects.iter_mut().zip(&parts.list) {
             object.transform = (to_stage * parts.to_world(part, nodes)).as_mat4();
@@ -159,6 +153,8 @@ impl Scene for Playing {
         let (view, projection) = camera.matrices(nodes, *subject, seconds(frame), aspect(renderer));
         let mut snapshot = Snapshot::new(view, projection);
         snapshot.objects.clone_from(&self.objects);
+        snapshot.poses.extend(self.posed.iter().map(|&number| parts.pose(number, nodes)));
+        snapshot.time = Some(f64::from(frame) / f64::from(FRAMES_PER_SECOND));
         lights.shine(nodes, &mut snapshot);
         Ok(snapshot)
     }

@@ -5,9 +5,10 @@ use std::ops::Range;
 
 use glam::{DMat4, DVec3, Mat4, Quat, Vec3};
 use gltf::json::{self, Index};
-use rgraph_renderer::Mesh;
+use rgraph_renderer::{Mesh, Pose};
 
 use super::accessor::Accessor;
+use super::animation::Animation;
 use super::bounds::Bounds;
 use super::document::{Document, get};
 use super::error::{Budget, Fault, Limit, Result, Within, require, require_count};
@@ -23,19 +24,12 @@ pub struct Part {
     /// Which of the node's copies it is, if the node is instanced.
     copy: Option<usize>,
     skin: Option<usize>,
-    /// Whether it is skinned or morphed, and so needs a mesh of its own.
+    /// Whether it is skinned or morphed.
     pub deforms: bool,
 }
 
 /// A skin's joints: each one's node and inverse bind matrix.
 type Skin = Vec<(usize, DMat4)>;
-
-/// All that the shape of a deforming part depends on.
-#[derive(Clone, PartialEq)]
-pub struct Pose {
-    weights: Vec<f32>,
-    joints: Vec<Mat4>,
-}
 
 #[derive(Default)]
 pub struct Parts {
@@ -92,34 +86,50 @@ impl Parts {
     /// From the part's mesh, as [`Self::posed`] gives it, to the file's world.
     pub fn to_world(&self, part: &Part, nodes: &Nodes) -> DMat4 {
         match (part.skin, part.copy) {
-            // A skinned mesh ignores its node. It is posed about a joint, to keep precision.
-            (Some(skin), _) => DMat4::from_translation(self.anchor(skin, nodes)),
+            (Some(skin), _) => self.skin_space(skin, nodes),
             (None, Some(copy)) => nodes.worlds[part.node] * self.copies[copy].as_dmat4(),
             (None, None) => nodes.worlds[part.node],
         }
     }
 
-    fn anchor(&self, skin: usize, nodes: &Nodes) -> DVec3 {
-        nodes.worlds[self.skins[&skin][0].0].w_axis.truncate()
+    /// A skinned mesh ignores its node. It is posed about a joint, to keep precision, and if that
+    /// mirrors it the mirroring stays out of the palette, where it would turn the mesh inside out.
+    fn skin_space(&self, skin: usize, nodes: &Nodes) -> DMat4 {
+        let (node, bind) = self.skins[&skin][0];
+        let side = if (nodes.worlds[node] * bind).determinant() < 0.0 { -1.0 } else { 1.0 };
+        DMat4::from_translation(nodes.worlds[node].w_axis.truncate())
+            * DMat4::from_scale(DVec3::new(side, 1.0, 1.0))
     }
 
-    pub fn pose(&self, part: &Part, nodes: &Nodes) -> Pose {
-        let joints = part.skin.map_or(Vec::new(), |skin| {
-            let from_world = DMat4::from_translation(-self.anchor(skin, nodes));
+    /// Whether the animation can change its shape.
+    pub fn changes_shape(&self, part: &Part, animation: &Animation) -> bool {
+        let morphs = self.primitives[part.primitive].has_targets() && animation.morphs(part.node);
+        morphs || (part.skin.is_some() && animation.duration > 0.0)
+    }
+
+    /// The pose of the part with this number.
+    pub fn pose(&self, number: usize, nodes: &Nodes) -> Pose {
+        Pose { object: number, ..self.shape(&self.list[number], nodes) }
+    }
+
+    fn shape(&self, part: &Part, nodes: &Nodes) -> Pose {
+        let palette = part.skin.map_or(Vec::new(), |skin| {
+            let from_world = self.skin_space(skin, nodes).inverse();
             let joints = self.skins[&skin].iter();
             joints.map(|&(node, bind)| (from_world * nodes.worlds[node] * bind).as_mat4()).collect()
         });
-        Pose { weights: nodes.locals[part.node].weights.clone(), joints }
+        let vertices = self.primitives[part.primitive].morphed(&nodes.locals[part.node].weights);
+        Pose { vertices, palette, ..Pose::default() }
     }
 
-    pub fn posed(&self, part: &Part, pose: &Pose) -> Mesh {
-        self.primitives[part.primitive].posed(&pose.weights, &pose.joints)
+    pub fn posed(&self, part: &Part, nodes: &Nodes) -> Mesh {
+        self.primitives[part.primitive].posed(self.shape(part, nodes))
     }
 
     /// In the file's world.
     pub fn bounds(&self, part: &Part, nodes: &Nodes) -> Bounds {
         let local = match part.deforms {
-            true => Bounds::of(&self.posed(part, &self.pose(part, nodes))),
+            true => Bounds::of(&self.posed(part, nodes)),
             false => self.bounds[part.primitive],
         };
         local.transformed(self.to_world(part, nodes))
@@ -154,7 +164,10 @@ impl Gatherer<'_> {
     fn place(&mut self, node: usize, json: &json::Node, primitives: Range<usize>) -> Result<()> {
         let copies = self.copies(json, primitives.len().max(1))?;
         for primitive in primitives {
-            let last_joint = json.skin.and_then(|_| self.parts.primitives[primitive].last_joint());
+            let last_joint = json
+                .skin
+                .and(self.parts.primitives[primitive].skin.as_ref())
+                .map(|it| it.joint_count() - 1);
             let skin =
                 json.skin.zip(last_joint).map(|(skin, joint)| self.skin(skin.value(), joint));
             let skin = skin.transpose()?;

@@ -1,10 +1,10 @@
 //! A mesh primitive as triangles, with its skin weights and morph targets.
 
-use glam::{Mat3, Mat4, Vec2, Vec3};
+use glam::{Vec2, Vec3};
 use gltf::json::mesh::{Mode, Semantic};
 use gltf::json::validation::Checked;
 use gltf::json::{self};
-use rgraph_renderer::{Mesh, Vertex};
+use rgraph_renderer::{Influence, Mesh, Pose, Skin, Vertex};
 
 use super::accessor::Accessor;
 use super::document::{Document, valid};
@@ -23,14 +23,8 @@ pub struct Primitive {
     pub material: Option<usize>,
     /// The mean alpha of its vertex colours.
     pub opacity: f32,
-    influences: Vec<Influences>,
+    pub skin: Option<Skin>,
     targets: Vec<Target>,
-}
-
-/// Four joints and their weights for each vertex.
-struct Influences {
-    joints: Vec<[f32; 4]>,
-    weights: Vec<[f32; 4]>,
 }
 
 /// What a morph target adds to each vertex. Either list may be empty.
@@ -85,7 +79,7 @@ impl Primitive {
             mesh: Mesh { vertices: reader.vertices(mapping)?, indices, colors },
             material: json.material.map(|material| material.value()),
             opacity,
-            influences: reader.influences(&mut budgets.numbers)?,
+            skin: reader.skin(&mut budgets.numbers)?,
             targets: reader.targets(&mut budgets.numbers)?,
         }))
     }
@@ -94,56 +88,32 @@ impl Primitive {
         !self.targets.is_empty()
     }
 
-    /// The highest joint that moves a vertex, if any does.
-    pub fn last_joint(&self) -> Option<usize> {
-        let pairs = (self.influences.iter())
-            .flat_map(|set| set.joints.as_flattened().iter().zip(set.weights.as_flattened()));
-        pairs.filter(|(_, weight)| **weight > 0.0).map(|(joint, _)| *joint as usize).max()
-    }
-
-    /// The mesh, morphed by `weights` and then skinned. `joints` is empty, or longer than
-    /// [`Self::last_joint`].
-    pub fn posed(&self, weights: &[f32], joints: &[Mat4]) -> Mesh {
-        let mut mesh = self.mesh.clone();
+    /// Its vertices, morphed by `weights`; none if it has no morph targets.
+    pub fn morphed(&self, weights: &[f32]) -> Vec<Vertex> {
+        let mut vertices = if self.has_targets() { self.mesh.vertices.clone() } else { Vec::new() };
         for (target, &weight) in
             self.targets.iter().zip(weights).filter(|(_, weight)| **weight != 0.0)
         {
-            for (vertex, &shift) in mesh.vertices.iter_mut().zip(&target.positions) {
+            for (vertex, &shift) in vertices.iter_mut().zip(&target.positions) {
                 vertex.position += Vec3::from(shift) * weight;
             }
-            for (vertex, &shift) in mesh.vertices.iter_mut().zip(&target.normals) {
+            for (vertex, &shift) in vertices.iter_mut().zip(&target.normals) {
                 vertex.normal += Vec3::from(shift) * weight;
             }
         }
-        for (index, vertex) in mesh.vertices.iter_mut().enumerate() {
-            if let Some(skin) = self.skin_matrix(index, joints) {
-                // Cofactors, since a joint may flatten what it holds.
-                let Mat3 { x_axis: x, y_axis: y, z_axis: z } = Mat3::from_mat4(skin);
-                let normals = Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
-                vertex.position = skin.transform_point3(vertex.position);
-                vertex.normal = normals * vertex.normal * skin.determinant().signum();
-            }
-            vertex.normal = vertex.normal.normalize_or_zero();
-        }
-        if joints.first().is_some_and(|joint| joint.determinant() < 0.0) {
-            mesh.indices.reverse();
-        }
-        mesh
+        vertices
     }
 
-    /// A vertex with no weight follows the first joint.
-    fn skin_matrix(&self, vertex: usize, joints: &[Mat4]) -> Option<Mat4> {
-        let first = *joints.first()?;
-        let (mut sum, mut total) = (Mat4::ZERO, 0.0);
-        for set in &self.influences {
-            for (joint, weight) in set.joints[vertex].into_iter().zip(set.weights[vertex]) {
-                if weight > 0.0 {
-                    sum += joints[joint as usize] * weight;
-                    total += weight;
-                }
-            }
+    /// The mesh as the renderer would pose it.
+    pub fn posed(&self, Pose { vertices, palette, .. }: Pose) -> Mesh {
+        let mut mesh = self.mesh.clone();
+        if !vertices.is_empty() {
+            mesh.vertices = vertices;
         }
-        Some(if total > 0.0 { sum / total } else { first })
+        if let Some(skin) = self.skin.as_ref().filter(|_| !palette.is_empty()) {
+            skin.apply(&palette, &mut mesh.vertices);
+        }
+        mesh
     }
 }
 
@@ -223,17 +193,26 @@ impl Reader<'_> {
         Ok(self.read_attribute(Semantic::Colors(0))?.into_iter().map(opaque).collect())
     }
 
-    fn influences(&self, numbers: &mut Budget) -> Result<Vec<Influences>> {
+    fn skin(&self, numbers: &mut Budget) -> Result<Option<Skin>> {
         let sets = (0..).take_while(|&set| self.attribute(Semantic::Joints(set)).is_some());
-        sets.map(|set| {
+        let sets = sets.map(|set| {
             self.attribute(Semantic::Weights(set)).ok_or(Fault::Missing("WEIGHTS attribute"))?;
             numbers.spend(8 * self.used.len() as u64)?;
-            Ok(Influences {
-                joints: self.read_attribute(Semantic::Joints(set))?,
-                weights: self.read_attribute(Semantic::Weights(set))?,
-            })
-        })
-        .collect()
+            Ok([
+                self.read_attribute(Semantic::Joints(set))?,
+                self.read_attribute(Semantic::Weights(set))?,
+            ])
+        });
+        let sets: Vec<[Vec<[f32; 4]>; 2]> = sets.collect::<Result<_>>()?;
+        let of_vertex = |vertex: usize| {
+            sets.iter()
+                .flat_map(move |[joints, weights]| joints[vertex].into_iter().zip(weights[vertex]))
+        };
+        let influences: Vec<Influence> = (0..self.used.len())
+            .flat_map(of_vertex)
+            .map(|(joint, weight)| Influence { joint: joint as u32, weight })
+            .collect();
+        Ok(influences.iter().any(|it| it.weight > 0.0).then_some(Skin { influences }))
     }
 
     fn targets(&self, numbers: &mut Budget) -> Result<Vec<Target>> {

@@ -85,7 +85,7 @@ impl Survey<'_> {
             self.each_pose(|nodes| {
                 for part in &parts.list {
                     let to_stage = fit.to_stage * parts.to_world(part, nodes);
-                    for vertex in parts.posed(part, &parts.pose(part, nodes)).vertices {
+                    for vertex in parts.posed(part, nodes).vertices {
                         let point =
                             to_stage.transform_point3(DVec3::from(vertex.position)).as_vec3();
                         let band = ((point.y + half_size.y) / band_height) as usize;

@@ -3,17 +3,22 @@
 mod orrery;
 mod sequences;
 
-use rgraph_renderer::{Error, Renderer, Snapshot};
+use rgraph_renderer::{Error, Renderer, RendererConfig, Snapshot};
 
 pub use self::sequences::{OFFSET_RECT, OFFSET_SIZE, STEP_FRAMES, UI_PANEL};
 use self::sequences::{Script, Sequence, cards, changes, tiles, yard};
 
-const FRAMES_PER_SECOND: f32 = 60.0;
+pub(crate) const FRAMES_PER_SECOND: f32 = 60.0;
 
 /// Something to show, whose meshes and textures a renderer holds.
 pub trait Scene {
     /// What to render as this frame, counted from 0. It may change the renderer's settings.
     fn frame(&mut self, renderer: &mut Renderer, frame: u32) -> Result<Snapshot, Error>;
+
+    /// Changes the renderer's settings, so that later frames don't put the old ones back.
+    fn configure(&mut self, renderer: &mut Renderer, config: RendererConfig) -> Result<(), Error> {
+        renderer.set_config(config)
+    }
 }
 
 /// The time at which a frame shows its scene.

@@ -115,4 +115,10 @@ impl Scene for Sequence {
         renderer.set_config(take.config)?;
         Ok(snapshot)
     }
+
+    fn configure(&mut self, renderer: &mut Renderer, config: RendererConfig) -> Result<(), Error> {
+        renderer.set_config(config)?;
+        self.first.config = renderer.config();
+        Ok(())
+    }
 }
