@@ -280,7 +280,7 @@ fn animations_interpolate_and_loop() {
 }
 
 #[test]
-fn skins_and_morphs_deform_and_claim_no_motion() {
+fn skins_and_morphs_deform_with_their_true_motion_and_leave_no_trail() {
     let mut viewer = Viewer::new();
     let rise = [0.0, 1.0, 0.0, 0.0, 2.0, 0.0, 0.0, 1.0, 0.0];
     let mut skinned = File::square();
@@ -296,13 +296,29 @@ fn skins_and_morphs_deform_and_claim_no_motion() {
         assert_eq!(viewer.shoot_at(file, 30).red_box(), Some([-1.0, -1.0, 1.0, 1.5]));
     }
 
-    viewer.renderer.set_temporal_mode(TemporalMode::Taa, 1.0).unwrap();
-    let path = skinned.save(viewer.folder.path());
-    for (animation, validity) in [(AnimationChoice::Compatible, 0.0), (AnimationChoice::Rest, 1.0)]
-    {
-        viewer.animation = animation;
-        let velocity = viewer.play(&path, &[0, 1, 2]).velocity.unwrap();
-        assert_eq!(velocity[(SIDE * SIDE / 2 + SIDE / 2) as usize][3], validity);
+    // The top edge sinks from y = 2 by a twelfth of a unit a frame, and the bottom one stays.
+    let frames: Vec<u32> = (60..=105).step_by(5).collect();
+    let (top, pixels_per_unit) = (1.25, SIDE as f32 / 4.0);
+    let paths = [Visibility::Direct, Visibility::Frustum, Visibility::Occlusion];
+    for (file, visibility) in paths.into_iter().flat_map(|it| [(&skinned, it), (&morphed, it)]) {
+        let (temporal_mode, jitter_phases) = (TemporalMode::Taa, std::num::NonZeroU32::new(1));
+        let config =
+            RendererConfig { temporal_mode, jitter_phases, visibility, ..viewer.renderer.config() };
+        viewer.renderer.set_config(config).unwrap();
+        let mut frame = viewer.play(&file.save(viewer.folder.path()), &frames);
+        let (velocity, motion) = (frame.velocity.take().unwrap(), frame.stats.presentation.motion);
+        assert_eq!((motion.deformed_eligible, motion.deformed_exact), (1, 1));
+        for row in 14..47 {
+            let y = 2.0 - (row as f32 + 0.5 - frame.stats.jitter[1]) / pixels_per_unit;
+            let sunk = (y + 1.0) / (top + 1.0) / 12.0 * pixels_per_unit;
+            let [right, down, _, trust] = velocity[(row * SIDE + SIDE / 2) as usize];
+            let error = (right * SIDE as f32).hypot(down * SIDE as f32 - sunk);
+            assert!(error < 0.025 && trust == 1.0, "{visibility}, row {row}: off by {error}");
+        }
+        let shot = Shot::of(frame);
+        let left_behind = &shot.0[..(((2.0 - top) * pixels_per_unit) as usize - 2) * SIDE as usize];
+        assert!(left_behind.iter().all(|[red, green, _]| red <= green), "{visibility}");
+        assert_eq!(shot.at(0.0, 1.0), RED);
     }
 }
 
