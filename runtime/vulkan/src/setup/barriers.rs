@@ -9,11 +9,14 @@ use rgraph_plan::{Access, Barrier, Capabilities, Placed, Scope, Slice, Source, S
 use super::resources::Resources;
 use crate::raw;
 
-/// The barriers of one `vkCmdPipelineBarrier2`.
+/// The barriers before one step.
 #[derive(Clone, Default)]
 pub(crate) struct Batch {
     memory: Range<usize>,
     images: Range<usize>,
+    /// Whether the two kinds take a call each. In a call that changes a layout, NVIDIA's driver 580
+    /// lets indirect arguments be read before they are written, whatever its memory barriers say.
+    apart: bool,
 }
 
 /// A batch with transitions of images that differ from frame to frame. Those come last in it.
@@ -99,9 +102,11 @@ impl Barriers {
             self.images.extend(transitions.iter().map(|&(_, lowered)| lowered));
             self.varying.push(VaryingBatch { batch: self.batches.len(), first, transitions });
         }
+        let indirect = Access::INDIRECT_COMMAND_READ | Access::MEMORY_READ;
         self.batches.push(Batch {
             memory: first_memory..self.memory.len(),
             images: first_image..self.images.len(),
+            apart: global.iter().any(|[_, dst]| dst.access.intersects(indirect)),
         });
     }
 
@@ -126,18 +131,19 @@ impl Barriers {
     /// `commands` is recording outside a render pass, and this frame's images are alive.
     #[inline(always)]
     pub unsafe fn record(&self, device: &ash::Device, commands: vk::CommandBuffer, batch: usize) {
-        let Batch { memory, images } = self.batches[batch].clone();
-        if !images.is_empty() || !memory.is_empty() {
-            // Some drivers copy even an empty array, unless its pointer is null.
-            let mut info = vk::DependencyInfo::default();
-            if !memory.is_empty() {
-                info = info.memory_barriers(&self.memory[memory]);
+        let Batch { memory, images, apart } = self.batches[batch].clone();
+        // SAFETY: the caller vouches for the handles, and the verifier for the layouts.
+        let call = |info| unsafe { device.cmd_pipeline_barrier2(commands, &info) };
+        // Some drivers copy even an empty array, unless its pointer is null.
+        let mut info = vk::DependencyInfo::default();
+        if !memory.is_empty() {
+            info = info.memory_barriers(&self.memory[memory]);
+            if apart || images.is_empty() {
+                call(std::mem::take(&mut info));
             }
-            if !images.is_empty() {
-                info = info.image_memory_barriers(&self.images[images]);
-            }
-            // SAFETY: the caller vouches for the handles, and the verifier for the layouts.
-            unsafe { device.cmd_pipeline_barrier2(commands, &info) };
+        }
+        if !images.is_empty() {
+            call(info.image_memory_barriers(&self.images[images]));
         }
     }
 }
