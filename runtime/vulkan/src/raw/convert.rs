@@ -64,7 +64,12 @@ pub fn image_barrier(
     (dst, new): (Scope, Layout),
 ) -> vk::ImageMemoryBarrier2<'static> {
     let aspects = Aspects::from_bits_truncate(range.aspect_mask.as_raw() as u8);
-    let masks = memory_barrier(src, dst);
+    let mut masks = memory_barrier(src, dst);
+    // It holds nothing up, but older validation layers need a stage to chain to the semaphore
+    // that presenting waits for.
+    if new == Layout::Present {
+        masks.dst_stage_mask |= vk::PipelineStageFlags2::BOTTOM_OF_PIPE;
+    }
     vk::ImageMemoryBarrier2::default()
         .src_stage_mask(masks.src_stage_mask)
         .src_access_mask(masks.src_access_mask)
