@@ -19,9 +19,9 @@ has_manifest() {
     return 1
 }
 
-has_loader() {
-    [ -n "${VULKAN_SDK:-}" ] || [ "$(uname)" != Linux ] || PATH="$PATH:/sbin:/usr/sbin" ldconfig -p | grep 'libvulkan\.so\.1' >/dev/null
-}
+has_library() { [ "$(uname)" != Linux ] || PATH="$PATH:/sbin:/usr/sbin" ldconfig -p | grep -F "$1" >/dev/null; }
+
+has_loader() { [ -n "${VULKAN_SDK:-}" ] || has_library libvulkan.so.1; }
 
 has_driver() { [ -n "${VK_DRIVER_FILES:-}${VK_ICD_FILENAMES:-}" ] || has_manifest icd.d "$1"; }
 
@@ -59,6 +59,17 @@ need_vulkan() {
     need libvulkan1 has_loader
     need mesa-vulkan-drivers has_driver "$1"
     need vulkan-validationlayers has_layer
+}
+
+# What the tests of rgplay's window need.
+need_desktop() {
+    [ "$(uname)" = Linux ] || return 0
+    need xvfb has Xvfb
+    need xdotool has xdotool
+    need libx11-xcb1 has_library libX11-xcb.so.1
+    need libxcursor1 has_library libXcursor.so.1
+    need libxi6 has_library libXi.so.6
+    need libxkbcommon-x11-0 has_library libxkbcommon-x11.so.0
 }
 
 need_shader_tools() {
@@ -119,6 +130,7 @@ demo() {
 
 run_tests() {
     need_vulkan 'lvp_icd*.json'
+    need_desktop
     need_shader_tools
     need_readers
     export RGRAPH_DEVICE="${RGRAPH_DEVICE:-llvmpipe}"

@@ -50,6 +50,12 @@ pub struct Arguments {
     /// Writes each frame's stats as one line of JSON
     #[arg(long, value_name = "FILE.jsonl")]
     pub profile: Option<PathBuf>,
+    /// Makes --out and screenshots captures: with no jitter, history or debug view, smoothed spatially
+    #[arg(long)]
+    pub capture: bool,
+    /// Prints the last frame's status: sizes, dynamic resolution, capture and motion
+    #[arg(long)]
+    pub status: bool,
     /// Runs under the validation layer, with synchronization validation; any message is a failure
     #[arg(long)]
     pub validate: bool,

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 use egui::emath::Numeric;
-use egui::{Grid, RichText, Slider, SliderClamping, Ui};
+use egui::{ComboBox, Grid, RichText, Slider, SliderClamping, Ui};
 use rgraph_renderer::PassStats;
 use serde::Serialize;
 
@@ -33,10 +33,29 @@ pub fn choice<T: Copy + PartialEq + Display>(
     row(ui, label, |ui| {
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 0.0;
-            values.into_iter().for_each(|it| _ = ui.selectable_value(value, it, it.to_string()));
+            buttons(ui, value, values);
         })
     });
     *value != before
+}
+
+/// The same as a drop-down list, for more values than fit a row.
+pub fn menu<T: Copy + PartialEq + Display>(
+    ui: &mut Ui,
+    label: &str,
+    value: &mut T,
+    values: impl IntoIterator<Item = T>,
+) {
+    let list = ComboBox::from_id_salt(label).selected_text(value.to_string());
+    row(ui, label, |ui| list.show_ui(ui, |ui| buttons(ui, value, values)));
+}
+
+fn buttons<T: Copy + PartialEq + Display>(
+    ui: &mut Ui,
+    value: &mut T,
+    values: impl IntoIterator<Item = T>,
+) {
+    values.into_iter().for_each(|it| _ = ui.selectable_value(value, it, it.to_string()));
 }
 
 /// It leaves a value outside the range alone until the user moves it.

@@ -1,5 +1,7 @@
 //! A built-in scene or a glTF file on the Off and Temporal graphs.
 
+use std::io::Write;
+
 use rgraph_player::gltf::Model;
 use rgraph_player::scenes::{BuiltIn, Scene};
 use rgraph_renderer::{FinishedFrame, Renderer, RendererConfig};
@@ -51,16 +53,17 @@ pub fn prepare(arguments: &Arguments) -> Result<Opener, Failure> {
     let asked = arguments.config();
     asked.check().map_err(|error| Failure::Config(error.into()))?;
     let scene = Prepared::new(arguments)?;
+    let &Arguments { capture, status, .. } = arguments;
     Ok(Box::new(move |window| {
         let (mut renderer, swapchain) = match window {
             Some(window) => Renderer::for_window(asked, window).map(|it| (it.0, Some(it.1)))?,
             None => (Renderer::new(asked)?, None),
         };
         let scene = scene.load(&mut renderer)?;
-        Ok((
-            Box::new(Forward { renderer, scene, asked, counts: false, seen: Seen::default() }),
-            swapchain,
-        ))
+        let (seen, given_hz) = (Seen::default(), asked.dynamic_resolution.refresh_hz);
+        let stage =
+            Forward { renderer, scene, asked, given_hz, capture, status, counts: false, seen };
+        Ok((Box::new(stage), swapchain))
     }))
 }
 
@@ -69,6 +72,12 @@ struct Forward {
     scene: Box<dyn Scene>,
     /// The user's settings. A few scenes give the renderer others.
     asked: RendererConfig,
+    /// The rate that the user gives in place of the display's.
+    given_hz: Option<f64>,
+    /// Whether each picture is a capture.
+    capture: bool,
+    /// Whether to print the status at the end.
+    status: bool,
     /// Whether the overlay asks for counts.
     counts: bool,
     seen: Seen,
@@ -77,7 +86,7 @@ struct Forward {
 impl Forward {
     fn configure(&mut self, config: RendererConfig) -> Result<(), Failure> {
         if config != self.asked {
-            self.renderer.set_config(config)?;
+            self.scene.configure(&mut self.renderer, config)?;
             self.asked = config;
         }
         Ok(())
@@ -92,11 +101,14 @@ impl Forward {
 impl Stage for Forward {
     fn render(&mut self, request: Request<'_>) -> Result<Vec<Finished>, Failure> {
         let screen = request.window.as_ref().and_then(|window| window.screen);
-        if let Some(screen) = screen {
-            self.configure(RendererConfig { output_extent: screen.shape().extent, ..self.asked })?;
+        if let Some((window, screen)) = request.window.as_ref().zip(screen) {
+            let mut config = RendererConfig { output_extent: screen.shape().extent, ..self.asked };
+            config.dynamic_resolution.refresh_hz = self.given_hz.or(window.refresh_hz);
+            self.configure(config)?;
         }
         let mut snapshot = self.scene.frame(&mut self.renderer, request.frame)?;
         snapshot.readback = request.picture;
+        snapshot.capture |= request.picture && self.capture;
         snapshot.read_counts = request.counts || self.counts;
         if let Some(InWindow { camera, overlay, .. }) = request.window {
             let view = snapshot.projection.inverse() * snapshot.view_projection;
@@ -151,6 +163,10 @@ impl Stage for Forward {
     }
 
     fn close(self: Box<Self>) -> Result<(), Failure> {
+        if let Some(stats) = self.seen.last.filter(|_| self.status) {
+            // If nobody reads it, the run goes on.
+            _ = writeln!(std::io::stdout(), "{}", stats.presentation);
+        }
         Ok(self.renderer.close()?)
     }
 }

@@ -1,7 +1,9 @@
 //! The overlay's controls and status for the Off and Temporal graphs.
 
 use egui::Ui;
-use rgraph_renderer::{FrameStats, RendererConfig, TemporalMode, TemporalResetReason, Visibility};
+use rgraph_renderer::{
+    DebugView, FrameStats, RendererConfig, Resolve, TemporalMode, TemporalResetReason, Visibility,
+};
 
 use crate::arguments::DEFAULT_UPSCALE;
 use crate::widgets::{self, choice, extent, fact, slider};
@@ -15,9 +17,20 @@ pub fn controls(ui: &mut Ui, config: &mut RendererConfig, counts: &mut bool) {
             config.render_scale =
                 if config.temporal_mode == Upscale { DEFAULT_UPSCALE } else { 1.0 };
         }
-        let scales = config.temporal_mode == Upscale;
+        let scales = config.temporal_mode == Upscale && !config.dynamic_resolution.enabled;
         slider(ui, "Scale", scales, &mut config.render_scale, 0.5..=0.99);
         choice(ui, "Visibility", &mut config.visibility, [Direct, Frustum, Occlusion]);
+        let dynamic = &mut config.dynamic_resolution;
+        widgets::switch(ui, "Resolution", &mut dynamic.enabled, "dynamic");
+        if dynamic.enabled {
+            slider(ui, "Budget, ms", true, &mut dynamic.budget_ms, 0.0..=50.0);
+            slider(ui, "Least, %", true, &mut dynamic.min_percent, 50..=dynamic.max_percent);
+            slider(ui, "Most, %", true, &mut dynamic.max_percent, dynamic.min_percent..=100);
+        }
+        if config.temporal_mode != Off {
+            choice(ui, "Resolve", &mut config.resolve, Resolve::ALL);
+            widgets::menu(ui, "Debug view", &mut config.debug_view, DebugView::ALL);
+        }
         widgets::switch(ui, "Counts", counts, "read back");
     });
 }
@@ -53,6 +66,11 @@ pub fn status(ui: &mut Ui, seen: &Seen, counts: bool, all_memory: u64) {
         fact(ui, "Effective", format!("{}, {}", stats.effective_temporal_mode, stats.visibility));
         let [internal, output] = [stats.internal_extent, stats.output_extent].map(extent);
         fact(ui, "Extents", format!("{internal} » {output}"));
+        let controller = stats.presentation.controller;
+        if controller.active {
+            let (percent, budget) = (controller.percent, controller.budget_ms);
+            fact(ui, "Dynamic", format!("{percent}% for {budget:.1} ms, {}", controller.decision));
+        }
         fact(ui, "Jitter", format!("{:+.3}, {:+.3}", stats.jitter[0], stats.jitter[1]));
         fact(ui, "History", if stats.temporal_history_valid { "used" } else { "not used" });
         if let Some((frame, reason)) = seen.reset {
@@ -68,5 +86,28 @@ pub fn status(ui: &mut Ui, seen: &Seen, counts: bool, all_memory: u64) {
         }
     });
     fallbacks(stats).for_each(|text| _ = ui.colored_label(ui.visuals().warn_fg_color, text));
+    ui.collapsing("Status", |ui| ui.strong(stats.presentation.to_string()));
     widgets::costs(ui, &stats.graph_passes, stats.cpu_ms, stats.memory_bytes, all_memory);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn showing_the_controls_changes_no_setting() {
+        for (temporal_mode, render_scale) in
+            [(TemporalMode::Taa, 1.0), (TemporalMode::Upscale, 0.995_123_456)]
+        {
+            let mut given =
+                RendererConfig { temporal_mode, render_scale, ..RendererConfig::new([8, 8]) };
+            given.dynamic_resolution.enabled = temporal_mode == TemporalMode::Taa;
+            given.dynamic_resolution.budget_ms = 123.456_789;
+            let (mut config, context) = (given, egui::Context::default());
+            let mut output =
+                context.run_ui(Default::default(), |ui| controls(ui, &mut config, &mut false));
+            output.textures_delta.clear();
+            assert!(config == given && !output.shapes.is_empty());
+        }
+    }
 }

@@ -42,6 +42,8 @@ pub struct Request<'a> {
 pub struct InWindow<'a> {
     /// The picture takes its size, and is presented to it. Without one it keeps its size.
     pub screen: Option<&'a Screen>,
+    /// The display's rate, if it is known.
+    pub refresh_hz: Option<f64>,
     /// Turns the scene's view into the user's.
     pub camera: &'a mut Camera,
     /// Adds the overlay to the frame's UI.

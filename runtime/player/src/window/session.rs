@@ -39,6 +39,7 @@ pub struct Session<'a> {
     bundles: Bundles,
     changes: Receiver<Result<Bundles, Failure>>,
     occluded: bool,
+    refresh_hz: Option<f64>,
     frames: u32,
     last_frame: Instant,
 }
@@ -61,6 +62,7 @@ impl<'a> Session<'a> {
             swapchain,
             stage,
             overlay: Overlay::new(window.clone()),
+            refresh_hz: refresh_hz(&window),
             window,
             camera: Camera::default(),
             clock: Clock::default(),
@@ -82,6 +84,9 @@ impl<'a> Session<'a> {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => return Ok(Turn::Done),
             WindowEvent::RedrawRequested => return self.frame(outputs),
             WindowEvent::Occluded(occluded) => self.occluded = occluded,
+            WindowEvent::Moved(_) | WindowEvent::ScaleFactorChanged { .. } => {
+                self.refresh_hz = refresh_hz(&self.window)
+            }
             _ => {}
         }
         Ok(Turn::Noted)
@@ -92,7 +97,12 @@ impl<'a> Session<'a> {
         self.take(finished, outputs)?;
         if self.arguments.out.is_some() {
             // One last frame, which the window may no longer be able to show.
-            let window = InWindow { screen: None, camera: &mut self.camera, overlay: &|_| {} };
+            let window = InWindow {
+                screen: None,
+                refresh_hz: None,
+                camera: &mut self.camera,
+                overlay: &|_| {},
+            };
             let (frame, window) = (self.clock.frame, Some(window));
             outputs.add(self.stage.render(Request {
                 frame,
@@ -145,6 +155,7 @@ impl<'a> Session<'a> {
             counts: self.arguments.profile.is_some(),
             window: Some(InWindow {
                 screen: Some(screen),
+                refresh_hz: self.refresh_hz,
                 camera: &mut self.camera,
                 overlay: &overlay,
             }),
@@ -180,4 +191,9 @@ impl<'a> Session<'a> {
         }
         Ok(outputs.add(frames)?)
     }
+}
+
+fn refresh_hz(window: &Window) -> Option<f64> {
+    let millihertz = window.current_monitor()?.refresh_rate_millihertz().filter(|&it| it > 0)?;
+    Some(f64::from(millihertz) / 1e3)
 }

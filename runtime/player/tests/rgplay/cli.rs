@@ -2,33 +2,13 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
 use clap::ValueEnum;
 use rgraph_player::scenes::BuiltIn;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::file::File;
-
-fn rgplay(folder: &Path, arguments: &str) -> Command {
-    // Found beside the test, so that the two also run away from where they were built.
-    let test = std::env::current_exe().unwrap();
-    let name = Path::new(env!("CARGO_BIN_EXE_rgplay")).file_name().unwrap();
-    let beside = test.ancestors().map(|folder| folder.join(name)).find(|path| path.is_file());
-    let mut command = Command::new(beside.unwrap_or(env!("CARGO_BIN_EXE_rgplay").into()));
-    command.current_dir(folder).args(arguments.split_whitespace());
-    command
-}
-
-fn assert_exits(command: &mut Command, status: i32, message: &str) {
-    let output = command.output().unwrap();
-    let said = String::from_utf8_lossy(&output.stderr);
-    assert!(
-        output.status.code() == Some(status) && said.contains(message),
-        "{command:?}: {}\n{said}",
-        output.status
-    );
-}
+use crate::tools::{assert_exits, profile, read_png, rgplay};
 
 #[test]
 fn it_writes_the_last_picture_and_a_line_for_each_frame() {
@@ -78,6 +58,7 @@ fn each_failure_has_its_status_and_leaves_earlier_files_whole() {
         ("--profile ./old.png", 2, "same file"),
         ("old.png", 2, "names an input"),
         ("gone.glb", 1, "cannot load gone.glb"),
+        ("--surface B8G8R8A8_SRGB", 2, "--window"),
         ("--camera orbit", 2, "for glTF files"),
         ("--set feedback", 2, "`=`"),
         ("--set feedbak=1", 2, "jitter_phases"),
@@ -92,21 +73,28 @@ fn each_failure_has_its_status_and_leaves_earlier_files_whole() {
     let no_driver =
         ["VK_DRIVER_FILES", "VK_ICD_FILENAMES"].map(|name| (name, folder.path().join("none.json")));
     assert_exits(command("").envs(no_driver), 3, "Vulkan");
+    if cfg!(target_os = "linux") {
+        let mut windowed = command("--window");
+        assert_exits(windowed.env_clear(), 3, "cannot open a window: ");
+    }
     assert_eq!(fs::read_to_string(folder.path().join("old.png")).unwrap(), "earlier");
     assert_eq!(folder.path().read_dir().unwrap().count(), 1);
 }
 
-fn picture(folder: &Path, [width, height]: [u32; 2]) -> Vec<u8> {
-    let file = std::io::Cursor::new(fs::read(folder.join("a.png")).unwrap());
-    let mut rgba = vec![0; (width * height * 4) as usize];
-    let info = png::Decoder::new(file).read_info().unwrap().next_frame(&mut rgba).unwrap();
-    assert_eq!((info.width, info.height), (width, height));
-    rgba
+fn picture(folder: &Path, extent: [u32; 2]) -> Vec<u8> {
+    let picture = read_png(&folder.join("a.png"));
+    assert_eq!(picture.extent, extent);
+    picture.rgba
 }
 
-fn profile(folder: &Path) -> Vec<Value> {
-    let text = fs::read_to_string(folder.join("a.jsonl")).unwrap();
-    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+#[test]
+fn the_status_tells_whether_the_picture_is_a_capture() {
+    let folder = tempfile::tempdir().unwrap();
+    for (flag, capture) in [("", "capture none"), ("--capture", "capture known")] {
+        let arguments = "yard --mode taa --size 32x32 --frames 2 --out a.png --status";
+        let output = rgplay(folder.path(), &format!("{arguments} {flag}")).output().unwrap();
+        assert!(String::from_utf8(output.stdout).unwrap().contains(capture));
+    }
 }
 
 #[test]

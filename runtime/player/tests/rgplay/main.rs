@@ -1,6 +1,13 @@
 //! `rgplay` as a user runs it, and its glTF loader on files that the tests make.
 
 mod cli;
+#[cfg(target_os = "linux")]
+mod desktop;
+mod export;
 mod faults;
 mod file;
 mod pictures;
+mod tools;
+
+#[cfg(target_os = "linux")]
+mod window;
