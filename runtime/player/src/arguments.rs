@@ -1,7 +1,9 @@
 //! The command line.
 
+use std::fmt;
 use std::num::NonZeroU32;
 use std::path::PathBuf;
+use std::str::FromStr;
 
 use clap::ValueEnum;
 use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
@@ -10,22 +12,25 @@ use rgraph_player::gltf::{AnimationChoice, CameraChoice};
 use rgraph_player::scenes::BuiltIn;
 use rgraph_renderer::{RendererConfig, TemporalMode, Visibility};
 
+use crate::failure::Failure;
 use crate::settings::Setting;
+use crate::stage::reservoir_settings::ReservoirSetting;
 
 pub const DEFAULT_UPSCALE: f64 = 0.67;
+const TUBES: &str = "tubes";
 
-/// Renders a scene through rgraph's Off or Temporal graph, to files or in a window.
+/// Renders a scene through rgraph's Off, Temporal or Reservoir graph, to files or in a window.
 ///
 /// Exit status: 0 fine, 1 an input is bad, or rendering or writing failed, 2 the call is wrong, 3 no usable Vulkan device, with --validate no validation layer, or with --window no display.
 #[derive(Debug, clap::Parser)]
 #[command(name = "rgplay", version, after_help = lists())]
 pub struct Arguments {
-    /// A built-in scene, or a .gltf or .glb file
-    #[arg(default_value = "orrery", value_parser = PathBufValueParser::new().try_map(SceneName::new))]
-    pub scene: SceneName,
+    /// A built-in scene, or a .gltf or .glb file [default: orrery, or with --mode reservoir tubes]
+    #[arg(value_parser = PathBufValueParser::new().try_map(SceneName::new))]
+    scene: Option<SceneName>,
     /// How frames are accumulated
-    #[arg(long, default_value = "off", value_parser = one_of([TemporalMode::Off, TemporalMode::Taa, TemporalMode::Upscale]))]
-    pub mode: TemporalMode,
+    #[arg(long, default_value = "off", value_parser = one_of(Mode::ALL))]
+    pub mode: Mode,
     /// Internal pixels for each output pixel, for upscale: from 0.5 to below 1 [default: 0.67]
     #[arg(long, allow_negative_numbers = true)]
     pub scale: Option<f64>,
@@ -59,12 +64,12 @@ pub struct Arguments {
     /// Runs under the validation layer, with synchronization validation; any message is a failure
     #[arg(long)]
     pub validate: bool,
-    /// Replaces an embedded graph with an Off or Temporal bundle from `rgc build`; give it twice for both
+    /// Replaces an embedded graph with a bundle from `rgc build`; give it twice for both Off and Temporal
     #[arg(long, value_name = "FILE.rgplan")]
     pub bundle: Vec<PathBuf>,
     /// Changes one of the settings below; it may be repeated
     #[arg(long, value_name = "NAME=VALUE")]
-    pub set: Vec<Setting>,
+    pub set: Vec<AnySetting>,
     /// For a glTF file: `orbit`, `still`, or one of its cameras by name or number [default: its first, or orbit]
     #[arg(long, value_name = "NAME")]
     pub camera: Option<String>,
@@ -73,10 +78,54 @@ pub struct Arguments {
     pub animation: Option<String>,
 }
 
+/// Which graph runs, and how.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Temporal(TemporalMode),
+    Reservoir,
+}
+
+impl Mode {
+    const ALL: [Self; 4] = [
+        Self::Temporal(TemporalMode::Off),
+        Self::Temporal(TemporalMode::Taa),
+        Self::Temporal(TemporalMode::Upscale),
+        Self::Reservoir,
+    ];
+}
+
+impl fmt::Display for Mode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Temporal(mode) => mode.fmt(f),
+            Self::Reservoir => f.write_str("reservoir"),
+        }
+    }
+}
+
+/// A `--set` of either renderer.
+#[derive(Clone, Debug)]
+pub enum AnySetting {
+    Temporal(Setting),
+    Reservoir(ReservoirSetting),
+}
+
+impl FromStr for AnySetting {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match ReservoirSetting::parse(text) {
+            Some(setting) => setting.map(Self::Reservoir),
+            None => text.parse().map(Self::Temporal),
+        }
+    }
+}
+
 /// What to play.
 #[derive(Clone, Debug)]
 pub enum SceneName {
     BuiltIn(BuiltIn),
+    Tubes,
     File(PathBuf),
 }
 
@@ -85,6 +134,8 @@ impl SceneName {
     fn new(path: PathBuf) -> Result<Self, String> {
         if let Some(scene) = path.to_str().and_then(|name| BuiltIn::from_str(name, false).ok()) {
             Ok(Self::BuiltIn(scene))
+        } else if path.as_os_str() == TUBES {
+            Ok(Self::Tubes)
         } else if path.extension().is_some() || path.components().count() > 1 || path.exists() {
             Ok(Self::File(path))
         } else {
@@ -94,18 +145,30 @@ impl SceneName {
 }
 
 impl Arguments {
-    pub fn config(&self) -> RendererConfig {
-        let usual_scale = if self.mode == TemporalMode::Upscale { DEFAULT_UPSCALE } else { 1.0 };
+    pub fn scene(&self) -> SceneName {
+        self.scene.clone().unwrap_or(match self.mode {
+            Mode::Temporal(_) => SceneName::BuiltIn(BuiltIn::Orrery),
+            Mode::Reservoir => SceneName::Tubes,
+        })
+    }
+
+    pub fn config(&self, mode: TemporalMode) -> Result<RendererConfig, Failure> {
+        let usual_scale = if mode == TemporalMode::Upscale { DEFAULT_UPSCALE } else { 1.0 };
         let mut config = RendererConfig {
-            temporal_mode: self.mode,
+            temporal_mode: mode,
             render_scale: self.scale.unwrap_or(usual_scale),
             visibility: self.visibility,
             pass_times: self.profile.is_some() || self.window,
             validate: self.validate,
             ..RendererConfig::new(self.size)
         };
-        self.set.iter().for_each(|setting| setting.apply(&mut config));
-        config
+        for setting in &self.set {
+            match setting {
+                AnySetting::Temporal(setting) => setting.apply(&mut config),
+                AnySetting::Reservoir(_) => return Err(ReservoirSetting::misplaced()),
+            }
+        }
+        Ok(config)
     }
 
     pub fn camera_choice(&self) -> CameraChoice {
@@ -131,11 +194,15 @@ fn scene_list() -> String {
     let lines = scenes.map(|scene| {
         format!("  {:22} {}", scene.get_name(), scene.get_help().cloned().unwrap_or_default())
     });
-    lines.collect::<Vec<_>>().join("\n")
+    let tubes = format!("  {TUBES:22} For --mode reservoir: a scrolling spectrum of glowing tubes");
+    lines.chain([tubes]).collect::<Vec<_>>().join("\n")
 }
 
 fn lists() -> String {
-    format!("Built-in scenes:\n{}\n\nSettings:\n{}", scene_list(), Setting::help())
+    let (scenes, settings, more) = (scene_list(), Setting::help(), ReservoirSetting::help());
+    format!(
+        "Built-in scenes:\n{scenes}\n\nSettings:\n{settings}\n\nSettings of --mode reservoir:\n{more}"
+    )
 }
 
 /// Parses any of `values`, spelled as it displays.

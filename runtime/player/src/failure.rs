@@ -26,6 +26,8 @@ pub enum Failure {
     #[error(transparent)]
     Render(#[from] rgraph_renderer::Error),
     #[error(transparent)]
+    Reservoir(#[from] rgraph_reservoir::Error),
+    #[error(transparent)]
     Write(#[from] WriteError),
 }
 
@@ -39,6 +41,7 @@ impl Failure {
     pub fn exit_status(&self) -> u8 {
         match self {
             Self::Render(error) if error.is_no_device() => 3,
+            Self::Reservoir(error) if error.is_no_device() => 3,
             Self::Window(_) => 3,
             Self::Load(error) if error.is_wrong_choice() => 2,
             Self::Config(_) | Self::Call(_) => 2,
@@ -46,6 +49,7 @@ impl Failure {
             | Self::Bundle { .. }
             | Self::Reload(_)
             | Self::Render(_)
+            | Self::Reservoir(_)
             | Self::Write(_) => 1,
         }
     }

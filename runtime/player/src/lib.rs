@@ -2,3 +2,4 @@
 
 pub mod gltf;
 pub mod scenes;
+pub mod tubes;

@@ -52,7 +52,8 @@ fn check_paths(arguments: &Arguments) -> Result<(), Failure> {
     if ending.is_some_and(|ending| !ending.eq_ignore_ascii_case("png")) {
         return Err(Failure::Call("--out writes a PNG: end its name in .png"));
     }
-    let scene = if let SceneName::File(path) = &arguments.scene { Some(path) } else { None };
+    let scene = arguments.scene();
+    let scene = if let SceneName::File(path) = &scene { Some(path) } else { None };
     if arguments
         .bundle
         .iter()

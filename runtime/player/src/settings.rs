@@ -123,7 +123,7 @@ impl FromStr for Setting {
     }
 }
 
-fn parse<T: FromStr<Err: Display>>(value: &str) -> Result<T, String> {
+pub fn parse<T: FromStr<Err: Display>>(value: &str) -> Result<T, String> {
     value.parse().map_err(|error: T::Err| error.to_string())
 }
 

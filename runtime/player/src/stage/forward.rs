@@ -4,7 +4,7 @@ use std::io::Write;
 
 use rgraph_player::gltf::Model;
 use rgraph_player::scenes::{BuiltIn, Scene};
-use rgraph_renderer::{FinishedFrame, Renderer, RendererConfig};
+use rgraph_renderer::{FinishedFrame, Renderer, RendererConfig, TemporalMode};
 
 use super::forward_panel::{self, Seen};
 use super::{Finished, InWindow, Opener, Request, Stage};
@@ -21,7 +21,8 @@ enum Prepared {
 
 impl Prepared {
     fn new(arguments: &Arguments) -> Result<Self, Failure> {
-        match &arguments.scene {
+        match &arguments.scene() {
+            SceneName::Tubes => Err(Failure::Call("the scene `tubes` needs --mode reservoir")),
             SceneName::BuiltIn(_)
                 if arguments.camera.is_some() || arguments.animation.is_some() =>
             {
@@ -49,8 +50,8 @@ impl Prepared {
     }
 }
 
-pub fn prepare(arguments: &Arguments) -> Result<Opener, Failure> {
-    let asked = arguments.config();
+pub fn prepare(arguments: &Arguments, mode: TemporalMode) -> Result<Opener, Failure> {
+    let asked = arguments.config(mode)?;
     asked.check().map_err(|error| Failure::Config(error.into()))?;
     let scene = Prepared::new(arguments)?;
     let &Arguments { capture, status, .. } = arguments;

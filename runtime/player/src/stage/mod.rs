@@ -2,6 +2,8 @@
 
 mod forward;
 mod forward_panel;
+mod reservoir;
+pub mod reservoir_settings;
 
 use std::sync::Arc;
 
@@ -9,7 +11,7 @@ use rgraph_host::{Screen, Swapchain, Window};
 use rgraph_renderer::{Picture, Ui};
 use serde::Serialize;
 
-use crate::arguments::Arguments;
+use crate::arguments::{Arguments, Mode};
 use crate::camera::Camera;
 use crate::failure::Failure;
 
@@ -24,7 +26,10 @@ pub type Played = (Box<dyn Stage>, u32);
 
 /// Checks the arguments and reads the scene, as far as that needs no device.
 pub fn prepare(arguments: &Arguments) -> Result<Opener, Failure> {
-    forward::prepare(arguments)
+    match arguments.mode {
+        Mode::Temporal(mode) => forward::prepare(arguments, mode),
+        Mode::Reservoir => reservoir::prepare(arguments),
+    }
 }
 
 /// What is asked of one frame.

@@ -7,6 +7,7 @@ mod memory;
 mod planning;
 mod renderer;
 mod report;
+mod reservoir;
 mod rps;
 
 use std::time::{Duration, Instant};
@@ -32,6 +33,8 @@ enum Benchmark {
     Check,
     /// The CPU time of a frame of 100,000 instances, on the GPU paths against Direct
     Renderer,
+    /// The picture, GPU time and memory of the Reservoir graph, against brute force and TAA
+    Reservoir,
 }
 
 /// Measures rgraph and its peers. RGRAPH_DEVICE picks the Vulkan device.
@@ -95,6 +98,7 @@ fn main() {
             (Benchmark::Check, false) => check::measure(&arguments, &mut report),
             (Benchmark::Check, true) => check::probe(),
             (Benchmark::Renderer, _) => renderer::measure(&mut report),
+            (Benchmark::Reservoir, _) => reservoir::measure(&mut report),
         }
     }
     if !arguments.probe {

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 /// What a target allows.
 #[derive(Clone, Copy)]
 pub enum Bound {
+    AtLeast(f64),
     AtMost(f64),
     Under(f64),
 }
@@ -60,6 +61,7 @@ impl Report {
     /// Adds a target. `None` could not be measured here.
     pub fn target(&mut self, name: &str, measured: Option<f64>, bound: Bound) {
         let (relation, limit, met) = match bound {
+            Bound::AtLeast(limit) => (">=", limit, measured.map(|it| it >= limit)),
             Bound::AtMost(limit) => ("<=", limit, measured.map(|it| it <= limit)),
             Bound::Under(limit) => ("<", limit, measured.map(|it| it < limit)),
         };

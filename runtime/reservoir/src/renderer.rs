@@ -1,0 +1,317 @@
+//! Takes frames from producers to pictures.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Instant;
+
+use fastrand::Rng;
+use glam::Vec3;
+use half::f16;
+use rgraph_graphs::reservoir as graph;
+use rgraph_host::{Gpu, GpuSettings, Screen, Swapchain, Window};
+use rgraph_plan::{Feature, Requirements, VariantId};
+use rgraph_renderer::{Picture, UiFrame, UiPainter};
+use rgraph_runtime::{FrameId, Instance, Program};
+use rgraph_temporal::{PixelRect, TemporalResetReason};
+
+use crate::camera::Camera;
+use crate::lower::Fields;
+use crate::meshes::Meshes;
+use crate::tables::{Contents, Seen, Tables};
+use crate::target::{Inputs, Target};
+use crate::{Error, FinishedFrame, Producer, ReservoirConfig, ReservoirFrame, ReservoirStats, cut};
+
+/// Renders producers through the Reservoir graph. The crate's documentation has an example.
+pub struct ReservoirRenderer {
+    config: ReservoirConfig,
+    program: Program,
+    /// Made by the first frame.
+    target: Option<Target>,
+    painter: UiPainter,
+    meshes: Meshes,
+    fields: Fields,
+    /// The last frame, or why the next one can't continue it.
+    last: Result<Seen, TemporalResetReason>,
+    frames: u64,
+    /// Each with whether it copies its picture back.
+    in_flight: VecDeque<(FrameId, ReservoirStats, bool)>,
+    finished: Vec<FinishedFrame>,
+    gpu: Gpu,
+}
+
+impl ReservoirRenderer {
+    /// What a device needs for it. A window adds its own needs.
+    pub fn device_settings(validate: bool) -> Result<GpuSettings, Error> {
+        let graph = graph::graph()?;
+        let mut required = Requirements::default();
+        for (variant, id) in graph.variants.iter().zip(0..) {
+            if variant.resources.iter().all(|it| graph[it.resource].name != graph::SCREEN.as_str())
+            {
+                required.merge(&Requirements::of_variant(&graph, VariantId(id)));
+            }
+        }
+        required.need(Feature::MultiDrawIndirect);
+        required.need(Feature::DrawIndirectFirstInstance);
+        Ok(GpuSettings { required, validate, ..GpuSettings::default() })
+    }
+
+    /// Opens the best device.
+    pub fn new(config: ReservoirConfig) -> Result<Self, Error> {
+        config.check()?;
+        Self::on(&Gpu::new(&Self::device_settings(config.validate)?)?, config)
+    }
+
+    /// Opens the best device that can present to `window`.
+    pub fn for_window(
+        config: ReservoirConfig,
+        window: Arc<dyn Window>,
+    ) -> Result<(Self, Swapchain), Error> {
+        config.check()?;
+        let (gpu, swapchain) = Gpu::for_window(&Self::device_settings(config.validate)?, window)?;
+        Ok((Self::on(&gpu, config)?, swapchain))
+    }
+
+    fn on(gpu: &Gpu, config: ReservoirConfig) -> Result<Self, Error> {
+        // SAFETY: the graph was compiled into this binary, and no set layout is given.
+        let program = unsafe { Program::new(gpu.device(), graph::graph()?, Default::default()) }?;
+        Self::with_program(gpu, program, config)
+    }
+
+    /// Runs on a device that has [what it needs](Self::device_settings). The program, which
+    /// several renderers may share, is of the Reservoir graph or of one with the same inputs.
+    pub fn with_program(
+        gpu: &Gpu,
+        program: Program,
+        config: ReservoirConfig,
+    ) -> Result<Self, Error> {
+        config.check()?;
+        let fields = Fields::default();
+        Ok(Self {
+            config,
+            program,
+            target: None,
+            painter: UiPainter::new(gpu)?,
+            meshes: Meshes::new(gpu, &fields)?,
+            fields,
+            last: Err(TemporalResetReason::FirstFrame),
+            frames: 0,
+            in_flight: VecDeque::new(),
+            finished: Vec::new(),
+            gpu: gpu.clone(),
+        })
+    }
+
+    /// Its device.
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
+    /// The graph's instance, from the first frame on.
+    pub fn instance(&self) -> Option<&Instance> {
+        self.target.as_ref().map(|target| target.runner.instance())
+    }
+
+    /// The current settings.
+    pub fn config(&self) -> ReservoirConfig {
+        self.config
+    }
+
+    /// Takes other settings from the next frame on, or refuses them and changes nothing.
+    pub fn set_config(&mut self, config: ReservoirConfig) -> Result<(), Error> {
+        config.check()?;
+        let ReservoirConfig { pass_times, validate, .. } = self.config;
+        self.config = ReservoirConfig { pass_times, validate, ..config };
+        Ok(())
+    }
+
+    /// Goes over to a bundle of the Reservoir graph and starts history afresh, or fails and changes
+    /// nothing.
+    ///
+    /// # Safety
+    /// A whole bundle is trusted as a library would be.
+    pub unsafe fn reload_shaders(&mut self, bundle: &[u8]) -> Result<(), Error> {
+        let loaded = rgraph_runtime::load(bundle)?;
+        if loaded.interface_fingerprint() != graph::graph()?.interface_fingerprint() {
+            return Err(Error::ForeignBundle(loaded.name.clone()));
+        }
+        // SAFETY: the caller vouches for the graph, and no set layout is given.
+        let program = unsafe { Program::new(self.gpu.device(), loaded, Default::default()) }?;
+        self.wait_until(|_| false)?;
+        if let Some(target) = &mut self.target {
+            target.runner.instance_mut().reload(&program)?;
+            self.last = Err(TemporalResetReason::ShaderReload);
+        }
+        self.program = program;
+        Ok(())
+    }
+
+    /// Submits a frame, and returns earlier ones that have finished. A frame whose camera, lighting
+    /// or proposals are refused has no effect.
+    pub fn render(
+        &mut self,
+        frame: &ReservoirFrame,
+        producers: &[&dyn Producer],
+    ) -> Result<Vec<FinishedFrame>, Error> {
+        self.render_to(frame, producers, None)
+    }
+
+    /// The same, and copies the picture to a screen, which the caller then presents.
+    pub fn render_to(
+        &mut self,
+        frame: &ReservoirFrame,
+        producers: &[&dyn Producer],
+        screen: Option<&Screen>,
+    ) -> Result<Vec<FinishedFrame>, Error> {
+        self.wait_until(|instance| instance.blocking_frame().is_none())?;
+        let started = Instant::now();
+        let (tables, mut stats) = self.lower(frame, producers)?;
+        let id = self.submit(frame, &tables, screen, stats.temporal_history_valid)?;
+        stats.cpu_ms = started.elapsed().as_secs_f64() * 1e3;
+        stats.memory_bytes = self.instance().map_or(0, Instance::memory_bytes);
+        self.in_flight.push_back((id, stats, frame.readback));
+        self.last = Ok(tables.seen);
+        self.frames += 1;
+        self.gpu.check_validation()?;
+        Ok(std::mem::take(&mut self.finished))
+    }
+
+    fn lower(
+        &mut self,
+        frame: &ReservoirFrame,
+        producers: &[&dyn Producer],
+    ) -> Result<(Tables, ReservoirStats), Error> {
+        use TemporalResetReason as Reason;
+        let (config, budget) = (&self.config, self.config.budget());
+        let camera = Camera::new(frame.view, frame.projection, config.grid())?;
+        frame.lighting.check()?;
+        let checked = self.fields.check(producers)?;
+
+        // From here on the fields are no longer those of the history, should this frame fail.
+        let last = match std::mem::replace(&mut self.last, Err(Reason::FirstFrame)) {
+            _ if frame.camera_cut => Err(Reason::CameraCut),
+            Ok(last) if last.camera.grid != camera.grid => Err(Reason::Resize),
+            last => last,
+        };
+        self.fields.lower(checked);
+        let (probing, mut rng) = (Instant::now(), Rng::with_seed(config.seed ^ self.frames << 32));
+        let probed_nodes = cut::probe(&mut self.fields, &camera, budget.probes, &mut rng);
+        let probe_ms = probing.elapsed().as_secs_f64() * 1e3;
+        let cut = cut::choose(&self.fields, &camera, &budget);
+        if !self.meshes.holds(&self.fields) {
+            self.meshes = Meshes::new(&self.gpu, &self.fields)?;
+        }
+        let contents = Contents {
+            config,
+            frame: self.frames,
+            camera,
+            lighting: &frame.lighting,
+            fields: &self.fields,
+            cut: &cut,
+            last: last.as_ref().ok(),
+        };
+        let tables = Tables::new(&contents, |mesh, field| self.meshes.draw(mesh, field))?;
+        let stats = ReservoirStats {
+            frame: self.frames,
+            temporal_history_valid: last.is_ok(),
+            temporal_reset_reason: last.err().unwrap_or(Reason::None),
+            internal_extent: camera.grid,
+            output_extent: config.output_extent,
+            jitter: [0, 1].map(|axis| 0.5 - tables.view.subpixels[0][axis]),
+            budget,
+            proposals: self.fields.iter().count(),
+            tree_nodes: self.fields.iter().map(|(_, field)| field.nodes.len()).sum(),
+            probed_nodes,
+            cut_nodes: cut.len(),
+            graph_passes: Vec::new(),
+            cpu_ms: 0.0,
+            probe_ms,
+            memory_bytes: 0,
+        };
+        Ok((tables, stats))
+    }
+
+    fn submit(
+        &mut self,
+        frame: &ReservoirFrame,
+        tables: &Tables,
+        screen: Option<&Screen>,
+        keeps_history: bool,
+    ) -> Result<FrameId, Error> {
+        let output = self.config.output_extent;
+        let ui = UiFrame::new(
+            &frame.ui,
+            frame.projection * frame.view,
+            PixelRect::covering(output),
+            output,
+        );
+        self.painter.prepare(&self.program, &ui)?;
+        let (config, meshes, painter) = (&self.config, &self.meshes, &self.painter);
+        let inputs =
+            Inputs { config, tables, meshes, painter, ui: &ui, screen, readback: frame.readback };
+        let settings = inputs.settings(self.target.as_ref().map(|target| &target.settings));
+        let target = match &mut self.target {
+            Some(target) => target,
+            none => {
+                none.insert(Target::new(&self.gpu, &self.program, settings, config.pass_times)?)
+            }
+        };
+        if target.settings != settings {
+            // Their readbacks and timestamps would go with the old resources.
+            for frame in self.in_flight.drain(..) {
+                self.finished.push(finish(target, frame)?);
+            }
+            target.runner.instance_mut().configure(&settings)?;
+            target.settings = settings;
+        }
+        target.submit(&inputs, keeps_history)
+    }
+
+    /// Finishes the oldest frames until `enough`, or until none is left.
+    fn wait_until(&mut self, enough: impl Fn(&Instance) -> bool) -> Result<(), Error> {
+        while let Some(target) = self.target.as_mut().filter(|it| !enough(it.runner.instance()))
+            && let Some(frame) = self.in_flight.pop_front()
+        {
+            self.finished.push(finish(target, frame)?);
+        }
+        Ok(())
+    }
+
+    /// Waits for the frames in flight, and returns them.
+    pub fn finish(&mut self) -> Result<Vec<FinishedFrame>, Error> {
+        self.wait_until(|_| false)?;
+        self.gpu.check_validation()?;
+        Ok(std::mem::take(&mut self.finished))
+    }
+
+    /// Waits for the last frame, and returns its linear HDR light, row by row: the picture before
+    /// bloom and the tone curve. Before the first frame it is empty.
+    pub fn read_resolved(&mut self) -> Result<Vec<Vec3>, Error> {
+        self.wait_until(|_| false)?;
+        let Some(target) = &mut self.target else { return Ok(Vec::new()) };
+        let texel = |bytes: &[u8]| {
+            let [red, green, blue, _] = bytemuck::pod_read_unaligned::<[u16; 4]>(bytes);
+            Vec3::from([red, green, blue].map(|bits| f16::from_bits(bits).to_f32()))
+        };
+        Ok(target.runner.read(graph::RESOLVED)?.chunks_exact(8).map(texel).collect())
+    }
+
+    /// Frees everything, and reports what the validation layer says of that.
+    pub fn close(self) -> Result<(), Error> {
+        let gpu = self.gpu.clone();
+        drop(self);
+        Ok(gpu.close()?)
+    }
+}
+
+fn finish(
+    target: &mut Target,
+    (id, mut stats, readback): (FrameId, ReservoirStats, bool),
+) -> Result<FinishedFrame, Error> {
+    target.runner.wait(id)?;
+    let instance = target.runner.instance();
+    instance.timings().for_each(|pass| stats.add_pass(pass.name, pass.gpu_ms));
+    let pixels = readback.then(|| instance.readback(id, graph::PIXELS)).transpose()?;
+    let picture = pixels
+        .map(|it| Picture { extent: stats.output_extent, rgba: bytemuck::cast_slice(it).to_vec() });
+    Ok(FinishedFrame { stats, picture })
+}

@@ -1,0 +1,126 @@
+//! A running instance of the graph.
+
+use bytemuck::Pod;
+use rgraph_graphs::reservoir as graph;
+use rgraph_host::{Gpu, Runner, Screen};
+use rgraph_renderer::{UiFrame, UiPainter};
+use rgraph_runtime::{FrameId, HostPass, InstanceSettings, Program, raw};
+
+use crate::meshes::Meshes;
+use crate::tables::Tables;
+use crate::{Error, ReservoirConfig};
+
+/// All that one frame gives the graph.
+pub(crate) struct Inputs<'a> {
+    pub config: &'a ReservoirConfig,
+    pub tables: &'a Tables,
+    pub meshes: &'a Meshes,
+    pub painter: &'a UiPainter,
+    pub ui: &'a UiFrame<'a>,
+    pub screen: Option<&'a Screen>,
+    pub readback: bool,
+}
+
+impl Inputs<'_> {
+    /// Settings that hold this frame. Capacities only grow, and by doubling.
+    pub fn settings(&self, last: Option<&graph::Settings>) -> graph::Settings {
+        use graph::Candidates::{Item1, Item2, Item3, Item4};
+        let Self { config, tables, ui, .. } = self;
+        let room = |capacity: fn(&graph::Settings) -> u32, count: usize| {
+            last.map_or(1, capacity).max(count.next_power_of_two() as u32)
+        };
+        let ([corner_count, index_count], screen) =
+            (self.meshes.counts(), self.screen.map(Screen::shape));
+        graph::Settings {
+            candidates: [Item1, Item2, Item3, Item4][config.budget().candidates as usize - 1],
+            debug: config.debug_view.is_some(),
+            output: config.output_extent,
+            grid: config.grid(),
+            field_capacity: room(|it| it.field_capacity, tables.fields.len()),
+            node_capacity: room(|it| it.node_capacity, tables.nodes.len()),
+            part_capacity: room(|it| it.part_capacity, tables.parts.len()),
+            tile_capacity: tables.tiles.records.len() as u32,
+            entry_capacity: room(|it| it.entry_capacity, tables.entries.len()),
+            draw_capacity: room(|it| it.draw_capacity, tables.draws.len()),
+            corner_count,
+            index_count,
+            quad_capacity: room(|it| it.quad_capacity, ui.quad_count()),
+            ui_corner_capacity: room(|it| it.ui_corner_capacity, ui.corner_count()),
+            present: screen.is_some(),
+            screen_size: screen.map_or([1, 1], |it| it.extent),
+            swapchain_format: screen.map(|it| raw::format(it.format)).unwrap_or_default(),
+        }
+    }
+}
+
+impl graph::Passes for &Inputs<'_> {
+    fn ui(&mut self, pass: &mut HostPass<'_>) -> rgraph_runtime::Result<()> {
+        self.painter.record(pass, self.ui).map(drop)
+    }
+}
+
+pub(crate) struct Target {
+    pub runner: Runner,
+    pub settings: graph::Settings,
+}
+
+fn fill<T: Pod>(upload: &mut [T], records: &[T]) {
+    upload[..records.len()].copy_from_slice(records);
+}
+
+impl Target {
+    pub fn new(
+        gpu: &Gpu,
+        program: &Program,
+        settings: graph::Settings,
+        timestamps: bool,
+    ) -> Result<Self, Error> {
+        let instance = InstanceSettings { timestamps, ..InstanceSettings::default() };
+        Ok(Self { runner: Runner::new(gpu, program, &settings, instance)?, settings })
+    }
+
+    /// Records, submits and commits a frame that its settings hold.
+    pub fn submit(
+        &mut self,
+        mut inputs: &Inputs<'_>,
+        keeps_history: bool,
+    ) -> Result<FrameId, Error> {
+        let Inputs { config, tables, meshes, screen, .. } = *inputs;
+        if !keeps_history {
+            self.runner.instance_mut().reset_history(graph::RESERVOIRS_GROUP)?;
+        }
+        let mut frame = self.runner.begin()?;
+        fill(frame.upload(graph::VIEW)?, &[tables.view]);
+        fill(frame.upload(graph::NEW_FIELDS)?, &tables.fields);
+        fill(frame.upload(graph::NEW_NODES)?, &tables.nodes);
+        fill(frame.upload(graph::NEW_PARTS)?, &tables.parts);
+        fill(frame.upload(graph::NEW_TILES)?, &tables.tiles.records);
+        fill(frame.upload(graph::NEW_ENTRIES)?, &tables.entries);
+        let draws = frame.upload(graph::MESH_DRAWS)?;
+        draws[tables.draws.len()..].fill(Default::default());
+        fill(draws, &tables.draws);
+        inputs.ui.upload(&mut frame)?;
+        frame.set(&graph::Params {
+            debug_view: config.debug_view.map_or(0, |view| view as u32),
+            debug_layer: config.debug_layer as u32,
+            exposure: config.exposure,
+            bloom: config.bloom,
+            readback: inputs.readback,
+            screen_is_srgb: screen.is_some_and(|it| it.shape().format.is_srgb()).into(),
+        })?;
+        frame.set(&graph::Imports {
+            corners: meshes.corners.import(),
+            corner_indices: meshes.indices.import(),
+            glyphs: inputs.painter.glyphs(),
+            screen: None,
+        })?;
+        if let Some(screen) = screen {
+            frame.present_to(screen)?;
+        }
+        // SAFETY: the imports are the host crate's, in the states that the graph names. The draws
+        // are of meshes whose indices were checked, and the UI draws only what was just uploaded.
+        let id = unsafe { frame.submit(&mut graph::passes(&mut inputs)) }?;
+        self.runner.instance_mut().commit_all();
+        Ok(id)
+    }
+}

@@ -1,0 +1,265 @@
+//! The Reservoir graph on the scene `tubes`: its picture, its time and its memory.
+
+#[path = "../../../tests/common/reservoir/mod.rs"]
+mod lab;
+
+use rgraph_player::tubes::Tubes;
+use rgraph_quality::{Image, Scores};
+use rgraph_reservoir::{Budget, ReservoirConfig, ReservoirStats};
+
+use self::lab::contest::{Shot, frames};
+use self::lab::{Lab, plain};
+use crate::median;
+use crate::report::{Bound, Report};
+
+const FULL: [u32; 2] = [1920, 1080];
+const MIB: f64 = (1 << 20) as f64;
+const REFERENCE_SAMPLES: u32 = 256;
+
+/// A software device gets small pictures and few frames, and holds no time against a target.
+struct Bench<'a> {
+    lab: Lab,
+    report: &'a mut Report,
+    size: [u32; 2],
+    timed_frames: u32,
+}
+
+pub fn measure(report: &mut Report) {
+    let lab = Lab::new(false);
+    let (size, timed_frames) =
+        if lab.gpu.is_software() { ([256, 144], 12) } else { ([960, 540], 120) };
+    let mut bench = Bench { lab, report, size, timed_frames };
+    bench.cost();
+    bench.still();
+    bench.scrolling();
+    bench.budgets();
+}
+
+/// The medians of a run.
+struct Times {
+    stats: Vec<ReservoirStats>,
+    passes: Vec<(String, f64)>,
+}
+
+impl Times {
+    fn of(&self, prefixes: &[&str]) -> f64 {
+        let named = |name: &str| prefixes.iter().any(|prefix| name.starts_with(prefix));
+        self.passes.iter().filter(|(name, _)| named(name)).map(|(_, ms)| ms).sum()
+    }
+}
+
+const UPDATE: &[&str] = &["ReservoirHistoryUpdate"];
+const PROBING: &[&str] = &["Lower", "Meshes", "Shapes", "Carry", "Tubes"];
+
+impl Bench<'_> {
+    fn time(&self, shot: Shot, config: ReservoirConfig) -> Times {
+        let (mut scene, mut renderer) = (Tubes::new(), self.lab.renderer(self.lab.ours(), config));
+        let (mut stats, mut runs) = (Vec::new(), Vec::new());
+        for frame in 0..self.timed_frames * 4 / 3 {
+            let staged = shot.stage(&mut scene, frame.into());
+            renderer.render(&staged, &scene.producers()).unwrap();
+            let finished = renderer.finish().unwrap();
+            if frame >= self.timed_frames / 3 {
+                stats.extend(finished.into_iter().map(|it| it.stats));
+                let timings = renderer.instance().unwrap().timings();
+                runs.push(Vec::from_iter(
+                    timings.map(|it| (it.name.to_owned(), it.gpu_ms.unwrap_or(0.0))),
+                ));
+            }
+        }
+        let pass = |(n, (name, _)): (usize, &(String, f64))| {
+            (name.clone(), median(runs.iter().map(|run| run[n].1)))
+        };
+        Times { stats, passes: runs[0].iter().enumerate().map(pass).collect() }
+    }
+
+    fn cost(&mut self) {
+        let size = if self.lab.gpu.is_software() { self.size } else { FULL };
+        let shots = [
+            Shot::all(size, 0.0),
+            Shot::all(size, 1.0),
+            Shot { orbit: 0.002, ..Shot::all(size, 1.0) },
+        ];
+        let times = shots.map(|shot| self.time(shot, ReservoirConfig::new(size)));
+        let row = |name: &str, of: &dyn Fn(&Times) -> f64| {
+            (name.to_owned(), times.each_ref().map(|it| Some(of(it))))
+        };
+        let steps = times[0]
+            .passes
+            .iter()
+            .map(|(name, _)| name.as_str())
+            .filter(|it| it.starts_with(UPDATE[0]));
+        let names = PROBING.iter().copied().chain(steps).chain(["Glow", "Tonemap"]);
+        let mut rows = Vec::from_iter(names.map(|name| row(name, &|it| it.of(&[name]))));
+        rows.push(row("The update", &|it| it.of(UPDATE)));
+        rows.push(row("The frame", &|it| it.of(&[""])));
+        rows.push(row("CPU", &|it| median(it.stats.iter().map(|it| it.cpu_ms))));
+        let title = format!(
+            "Reservoir, ms at {}x{} on {} ({})",
+            size[0],
+            size[1],
+            self.lab.gpu.name(),
+            self.lab.gpu.driver()
+        );
+        self.report.table(&title, ["still", "scrolling", "orbiting"], &rows);
+
+        // One frame of an empty scene allocates the rows, on any device.
+        let mut renderer = self.lab.renderer(self.lab.ours(), ReservoirConfig::new(FULL));
+        renderer.render(&Shot::all(FULL, 0.0).stage(&mut Tubes::new(), 0.0), &[]).unwrap();
+        let instance = renderer.instance().unwrap();
+        let shape = instance.image_shape("row3").unwrap();
+        let cells = f64::from(shape.extent[0] * shape.extent[1]);
+        let row = cells * 16.0 * f64::from(shape.layers);
+        // Each row is written once and read once, and so are the cells. The update also reads a
+        // scene's proposal and a tube's evidence for each candidate, and writes the picture.
+        let candidates = f64::from(Budget::for_extent(FULL).candidates);
+        let traffic = 8.0 * row + cells * (candidates * (32.0 + 16.0) + 3.0 * 8.0);
+        let figures = [
+            ("The rows: three, and two of row 3", 5.0 * row),
+            ("The whole graph, which shares memory", instance.memory_bytes() as f64),
+            ("The update's traffic in a frame", traffic),
+        ];
+        self.report.table(
+            "Reservoir at 1920x1080",
+            ["MiB"],
+            &figures.map(|(name, bytes)| (name.into(), [Some(bytes / MIB)])),
+        );
+        self.report.target(
+            "Reservoir rows at 1920x1080, MiB",
+            Some(5.0 * row / MIB),
+            Bound::AtMost(800.0),
+        );
+        let slowest = times.iter().map(|it| it.of(UPDATE)).fold(0.0, f64::max);
+        self.report.target(
+            "Reservoir update at 1920x1080, ms",
+            (size == FULL).then_some(slowest),
+            Bound::AtMost(1.5),
+        );
+    }
+
+    fn still(&mut self) {
+        let (shot, numbers) = (Shot::all(self.size, 0.0), [0, 1, 7, 31, 63, 127, 255, 511]);
+        let reference = shot.references(&self.lab, &[0], 16 * REFERENCE_SAMPLES).remove(0);
+        let film = shot.film(self.lab.renderer(self.lab.ours(), plain(self.size)), &numbers, 1);
+        let psnr = Vec::from_iter(film.iter().map(|picture| picture.psnr(&reference)));
+        let rows =
+            numbers.iter().zip(&psnr).map(|(n, &psnr)| (format!("frame {}", n + 1), [Some(psnr)]));
+        self.report.table(
+            &format!("Reservoir, still, at {:?}", self.size),
+            ["PSNR"],
+            &Vec::from_iter(rows),
+        );
+        self.report.target(
+            "Reservoir, still: dB from frame 1 to 32",
+            Some(psnr[3] - psnr[0]),
+            Bound::AtLeast(6.0),
+        );
+        let least_later = psnr[4..].iter().copied().fold(f64::MAX, f64::min);
+        self.report.target(
+            "Reservoir, still: dB from frame 32 on",
+            Some(least_later - psnr[3]),
+            Bound::AtLeast(0.0),
+        );
+    }
+
+    fn scrolling(&mut self) {
+        let taas = [false, true].map(|linear| self.lab.taa(linear));
+        let scrolling = Shot::all(self.size, 1.0);
+        let shots = [
+            ("scrolling", scrolling),
+            ("four times as fast", Shot { speed: 4.0, ..scrolling }),
+            ("orbiting", Shot { orbit: 0.002, ..scrolling }),
+        ];
+        let (later, mut rows) = (frames(44..52, 1), Vec::new());
+        for (name, shot) in shots {
+            let numbers = [&[0], &later[..]].concat();
+            let references = shot.references(&self.lab, &numbers, REFERENCE_SAMPLES);
+            let score = |film: &[Image]| Scores::of(film, &references[1..]);
+            for samples in [2, 1] {
+                let film = shot.film(
+                    self.lab.renderer(self.lab.ours(), shot.with_candidates(samples)),
+                    &numbers,
+                    1,
+                );
+                let (first, ours) = (film[0].psnr(&references[0]), score(&film[1..]));
+                let [curved, linear] = taas
+                    .each_ref()
+                    .map(|taa| score(&shot.film_taa(&self.lab, taa, &later, samples)));
+                let figures = [
+                    first,
+                    ours.psnr,
+                    curved.psnr,
+                    linear.psnr,
+                    ours.flip,
+                    curved.flip.min(linear.flip),
+                    ours.flicker,
+                    curved.flicker.min(linear.flicker),
+                ];
+                rows.push((format!("{name}, {samples} a pixel"), figures.map(Some)));
+                if name == "scrolling" {
+                    let what = format!("Reservoir, scrolling, {samples} a pixel: dB over");
+                    self.report.target(
+                        &format!("{what} frame 1"),
+                        Some(ours.psnr - first),
+                        Bound::AtLeast(2.0),
+                    );
+                    let lead = ours.psnr - curved.psnr.max(linear.psnr);
+                    self.report.target(&format!("{what} TAA"), Some(lead), Bound::AtLeast(0.0));
+                }
+            }
+        }
+        let columns = [
+            "frame 1",
+            "PSNR",
+            "TAA",
+            "linear TAA",
+            "FLIP",
+            "TAA's FLIP",
+            "flicker",
+            "TAA's flicker",
+        ];
+        self.report.table(
+            &format!("Reservoir, frames 45 to 52, at {:?}", self.size),
+            columns,
+            &rows,
+        );
+    }
+
+    fn budgets(&mut self) {
+        let large = if self.lab.gpu.is_software() { self.size } else { FULL };
+        let (shot, numbers) = (Shot::all(large, 1.0), [40, 47]);
+        let references = shot.references(&self.lab, &numbers, REFERENCE_SAMPLES);
+        let (mut rows, mut costs) = (Vec::new(), Vec::new());
+        for halvings in 0..5 {
+            let samples = (2 * large[0] * large[1]) >> halvings;
+            let at = |size| ReservoirConfig { budget: Some(Budget::of(samples)), ..plain(size) };
+            let times = [large.map(|side| side / 3), large, large.map(|side| 2 * side)]
+                .map(|size| self.time(Shot::all(size, 1.0), at(size)));
+            let [small, usual, huge] = times.each_ref().map(|it| it.of(PROBING));
+            let film = shot.film(self.lab.renderer(self.lab.ours(), at(large)), &numbers, 1);
+            let tree = median(times[1].stats.iter().map(|it| it.probe_ms));
+            let figures = [
+                small,
+                usual,
+                huge,
+                tree,
+                times[1].of(UPDATE),
+                Scores::of(&film, &references).psnr,
+            ];
+            rows.push((format!("{samples} samples"), figures.map(Some)));
+            costs.push([small, usual, huge]);
+        }
+        let columns = ["output / 3", "output", "output x 2", "tree, CPU", "update", "PSNR"];
+        self.report.table(
+            &format!("Reservoir, ms of probing by budget, output {large:?}"),
+            columns,
+            &rows,
+        );
+        let worst = (0..3).map(|size| costs[1][size] / costs[0][size]).fold(0.0, f64::max);
+        self.report.target(
+            "Reservoir, probing at half the budget",
+            Some(worst),
+            Bound::AtMost(0.65),
+        );
+    }
+}
