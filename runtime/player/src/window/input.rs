@@ -1,6 +1,6 @@
 //! What the mouse and the keys do outside the overlay.
 
-use egui::{Event, Id, Key, PointerButton, Sense, Ui};
+use egui::{Event, Key, Order, PointerButton, Pos2, Ui};
 use glam::{Vec2, Vec3};
 
 use crate::camera::Motion;
@@ -48,41 +48,51 @@ pub struct Wishes {
 pub struct Input {
     /// For each of [`FLY_KEYS`].
     held: [bool; FLY_KEYS.len()],
+    drag: Option<Drag>,
+}
+
+/// One that started outside the overlay.
+struct Drag {
+    button: PointerButton,
+    shifted: bool,
+    at: Pos2,
 }
 
 impl Input {
-    /// `ui` lies behind the overlay, so it gets only the drags that start outside.
+    /// It follows each event, so that a drag does the same however few frames it spans.
     pub fn read(&mut self, ui: &Ui, elapsed: f32) -> Wishes {
-        let behind = ui.interact(ui.max_rect(), Id::unique("scene"), Sense::DRAG);
-        let drag = |button| match behind.dragged_by(button) {
-            true => Vec2::from(<[f32; 2]>::from(behind.drag_delta())) / ui.max_rect().height(),
-            false => Vec2::ZERO,
-        };
-        let [left, right, middle] =
-            [PointerButton::Primary, PointerButton::Secondary, PointerButton::Middle].map(drag);
-        let (typing, hovered) = (ui.ctx().egui_wants_keyboard_input(), behind.hovered());
         let mut wishes = Wishes::default();
-        ui.input(|input| {
-            input.events.iter().for_each(|event| self.note(event, typing, &mut wishes));
-            let shift = input.modifiers.shift;
-            let held = FLY_KEYS.iter().zip(self.held).filter(|(_, held)| *held);
-            let direction = held.map(|((_, direction), _)| direction).sum::<Vec3>();
-            let speed = if shift { FAST_FLY_SPEED } else { FLY_SPEED };
-            wishes.motion = Motion {
-                orbit: if shift { Vec2::ZERO } else { left },
-                look: right,
-                pan: if shift { left + middle } else { middle },
-                fly: direction.normalize_or_zero() * speed * elapsed.min(LONGEST_STEP),
-                zoom: if hovered { input.smooth_scroll_delta.y * ZOOM_PER_POINT } else { 0.0 },
-            };
-        });
+        let input = ui.input(Clone::clone);
+        input.events.iter().for_each(|event| self.note(ui, event, &mut wishes));
+        let held = FLY_KEYS.iter().zip(self.held).filter(|(_, held)| *held);
+        let direction = held.map(|((_, direction), _)| direction).sum::<Vec3>();
+        let speed = if input.modifiers.shift { FAST_FLY_SPEED } else { FLY_SPEED };
+        wishes.motion.fly = direction.normalize_or_zero() * speed * elapsed.min(LONGEST_STEP);
+        if input.pointer.hover_pos().is_some_and(|at| is_scene(ui, at)) {
+            wishes.motion.zoom = input.smooth_scroll_delta.y * ZOOM_PER_POINT;
+        }
         wishes
     }
 
-    fn note(&mut self, event: &Event, typing: bool, wishes: &mut Wishes) {
+    fn note(&mut self, ui: &Ui, event: &Event, wishes: &mut Wishes) {
         match *event {
             Event::WindowFocused(false) => *self = Self::default(),
+            Event::PointerButton { pos: at, button, pressed, modifiers, .. } => {
+                let drag = Drag { button, shifted: modifiers.shift, at };
+                self.drag = (pressed && is_scene(ui, at)).then_some(drag);
+            }
+            Event::PointerMoved(to) => {
+                let Some(drag) = &mut self.drag else { return };
+                let step =
+                    (to - std::mem::replace(&mut drag.at, to)) / ui.max_rect().height().max(1.0);
+                *match drag.button {
+                    PointerButton::Primary if !drag.shifted => &mut wishes.motion.orbit,
+                    PointerButton::Secondary => &mut wishes.motion.look,
+                    _ => &mut wishes.motion.pan,
+                } += Vec2::new(step.x, step.y);
+            }
             Event::Key { key, physical_key, pressed, repeat, .. } => {
+                let typing = ui.ctx().egui_wants_keyboard_input();
                 if let Some(at) = FLY_KEYS.iter().position(|it| Some(it.0) == physical_key) {
                     self.held[at] = pressed && !typing;
                     return;
@@ -99,4 +109,8 @@ impl Input {
             _ => {}
         }
     }
+}
+
+fn is_scene(ui: &Ui, at: Pos2) -> bool {
+    ui.ctx().layer_id_at(at).is_none_or(|layer| layer.order == Order::Background)
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use egui::{Align2, Area, Context, Frame, Id, Theme, Ui, ViewportId};
+use egui::{Align2, Area, Context, Frame, Id, Order, Theme, Ui, ViewportId};
 use winit::event::WindowEvent;
 use winit::window::Window;
 
@@ -92,8 +92,10 @@ impl Overlay {
             return;
         }
         let width = (ui.max_rect().width() - PANEL_WIDTH - 8.0 * MARGIN).max(PANEL_WIDTH);
-        let area = Area::new(Id::unique("messages")).anchor(Align2::RIGHT_BOTTOM, [-MARGIN; 2]);
-        area.interactable(false).fade_in(false).show(ui.ctx(), |ui| {
+        // An area is placed by the size that it had, so each text gets its own.
+        let area = Area::new(Id::unique((&self.refusal, notice.map(|it| &it.0))))
+            .anchor(Align2::RIGHT_BOTTOM, [-MARGIN; 2]);
+        area.order(Order::Foreground).interactable(false).fade_in(false).show(ui.ctx(), |ui| {
             Frame::popup(ui.style()).show(ui, |ui| {
                 ui.set_max_width(width);
                 if let Some(text) = &self.refusal {
@@ -109,7 +111,7 @@ impl Overlay {
 
 fn panel(ui: &Ui, stage: &mut dyn Stage) -> Result<(), Failure> {
     let mut outcome = Ok(());
-    let window = egui::Window::new("rgplay").default_pos([MARGIN; 2]).resizable(false);
+    let window = egui::Window::new("rgplay").anchor(Align2::LEFT_TOP, [MARGIN; 2]).resizable(false);
     let room = ui.max_rect().height() - 8.0 * MARGIN;
     window.default_width(PANEL_WIDTH).fade_in(false).show(ui.ctx(), |ui| {
         ui.set_width(PANEL_WIDTH);

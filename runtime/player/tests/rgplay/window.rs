@@ -5,6 +5,7 @@ use std::fs;
 use std::time::Duration;
 
 use rgraph_renderer::Picture;
+use serde_json::json;
 
 use crate::desktop::{Desktop, Running};
 use crate::tools::*;
@@ -15,6 +16,9 @@ const PAST_PANEL: u32 = 330;
 /// A point of each button, beside its text.
 const OFF: [u32; 2] = [97, 59];
 const TAA: [u32; 2] = [130, 59];
+const UPSCALE: [u32; 2] = [165, 59];
+const OCCLUSION: [u32; 2] = [209, 103];
+const SPATIAL: [u32; 2] = [166, 147];
 
 fn pixel(picture: &Picture, [x, y]: [u32; 2]) -> [u8; 4] {
     picture.rgba.as_chunks().0[(y * picture.extent[0] + x) as usize]
@@ -137,23 +141,18 @@ fn an_srgb_window_shows_the_picture_and_follows_the_mouse_and_the_keys() {
     desktop.shows("srgb", |it| is_chosen(it, OFF));
     let first = desktop.screenshot();
     // A drag that starts on the panel is not the camera's.
-    desktop.input(
-        "mousemove 200 200 mousedown 3 sleep 0.3 mousemove 400 250 sleep 0.3 mouseup 3 key F1",
-    );
+    desktop.input("mousemove 200 200 mousedown 3 mousemove 400 250 mouseup 3 key F1");
     let is_first = |it: &Picture| difference(it, &first, 0).0 <= 1;
     desktop.shows("no-overlay", is_first);
 
     for (name, start, end) in [
-        ("orbit", "mousedown 1", "mouseup 1"),
-        ("look", "mousedown 3", "mouseup 3"),
-        ("pan", "mousedown 2", "mouseup 2"),
+        ("orbit", "mousedown 1 mousemove 260 170 mouseup 1", "sleep 0"),
+        ("look", "mousedown 3 mousemove 260 170 mouseup 3", "sleep 0"),
+        ("pan", "mousedown 2 mousemove 260 170 mouseup 2", "sleep 0"),
         ("fly", "keydown w", "keyup w"),
         ("zoom", "click 4", "sleep 1"),
     ] {
         desktop.input(&format!("mousemove 200 150 {start}"));
-        // A frame passes, so the drag starts here.
-        desktop.screenshot();
-        desktop.input("mousemove 260 170");
         desktop.shows(name, |it| difference(it, &first, 0).1 > 3.0);
         desktop.input(end);
         desktop.screenshot();
@@ -171,4 +170,51 @@ fn an_srgb_window_shows_the_picture_and_follows_the_mouse_and_the_keys() {
     desktop.close();
     assert!(read_png(&folder.path().join("a.png")) == first);
     assert_eq!(fs::read_to_string(folder.path().join("rgplay-0001.png")).unwrap(), "earlier");
+}
+
+#[test]
+fn each_control_reaches_the_renderer() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut desktop = Desktop::open(folder.path(), &format!("{YARD} --profile a.jsonl"));
+    desktop.shows("controls", |it| is_chosen(it, OFF));
+    choose(&mut desktop, "upscale", UPSCALE);
+    choose(&mut desktop, "occlusion", OCCLUSION);
+    // The left end of the scale's slider, which acts while it is held.
+    desktop.input("mousemove 95 81 mousedown 1");
+    desktop.screenshot();
+    desktop.input("mouseup 1");
+    let plain = desktop.screenshot();
+    // The list of debug views, and its second entry.
+    desktop.input("mousemove 140 169 click 1");
+    desktop.shows("debug-views", |it| is_chosen(it, [180, 194]));
+    desktop.input("mousemove 140 215 click 1");
+    desktop.shows("velocity", |it| !resembles(it, &plain) && !is_chosen(it, [180, 215]));
+    choose(&mut desktop, "spatial", SPATIAL);
+    desktop.input("mousemove 100 125 click 1");
+    desktop.screenshot();
+    desktop.shows("dynamic", |it| !is_chosen(it, SPATIAL));
+    desktop.close();
+
+    let frames = profile(folder.path());
+    assert!(frames.iter().any(|it| it["internal_extent"] == json!([220, 150])));
+    let last = frames.last().unwrap();
+    for (field, value) in [
+        ("/effective_temporal_mode", json!("upscale")),
+        ("/visibility", json!("occlusion")),
+        ("/presentation/resolve", json!("spatial")),
+        ("/presentation/controller/active", json!(true)),
+    ] {
+        assert_eq!(last.pointer(field), Some(&value), "{field}");
+    }
+}
+
+#[test]
+fn the_controls_follow_a_scene_that_changes_the_mode() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut desktop = Desktop::open(folder.path(), "changes --size 320x120 --set shadow_size=64");
+    for (name, button) in [("changes-taa", TAA), ("changes-upscale", UPSCALE), ("changes-off", OFF)]
+    {
+        desktop.shows(name, |it| is_chosen(it, button));
+    }
+    desktop.close();
 }
