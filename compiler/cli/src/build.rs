@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use clap::Args;
-use rgraph_compiler::{Compiler, write_atomically};
+use rgraph_compiler::Compiler;
 use rgraph_plan::{Graph, ParamId};
 
 use crate::failure::{Failure, Outcome};
 use crate::input::Selection;
+use crate::output::{refuse_input, write};
 use crate::terminal::{self, count};
 
 /// How often `--watch` looks at the files.
@@ -108,21 +109,6 @@ impl Build {
             param.default = config.param(id);
         }
         Ok(())
-    }
-}
-
-fn write(path: &Path, bytes: &[u8]) -> Outcome {
-    write_atomically(path, bytes)
-        .map_err(|error| Failure::Input(format!("cannot write {}: {error}", path.display())))
-}
-
-fn refuse_input(written: &Path, inputs: &[PathBuf]) -> Outcome {
-    match written.canonicalize() {
-        Ok(real) if inputs.iter().any(|input| input.canonicalize().is_ok_and(|it| it == real)) => {
-            let written = written.display();
-            Err(Failure::Usage(format!("{written} is a source of this build: write elsewhere")))
-        }
-        _ => Ok(()),
     }
 }
 

@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use rgraph_compiler::{Compiler, Settings};
+use rgraph_compiler::{Compiler, Output, Settings, SourceMap};
 use rgraph_plan::{
     BUNDLE_HEADER_BYTES, Config, DEFAULT_EXTENT, Graph, OptionId, Placed, Schedule, Sizes,
     is_bundle, parse_extent, unknown_name,
@@ -140,6 +140,12 @@ pub fn combinations(graph: &Graph, base: &Config) -> Outcome<Vec<Config>> {
     all.into_iter().map(configure).collect()
 }
 
+/// Prints the diagnostics, and fails if one is an error.
+fn reported(output: Output) -> Outcome<Output> {
+    output.diagnostics.iter().for_each(terminal::diagnostic);
+    if output.has_errors() { Err(Failure::Reported) } else { Ok(output) }
+}
+
 impl Selection {
     fn schedule(&self) -> Option<Schedule> {
         self.schedule.map(|name| match name {
@@ -161,10 +167,33 @@ impl Selection {
 
     /// The same; with `bundle`, a file that is no bundle is refused.
     pub fn load_as(&self, path: &Path, bundle: bool) -> Outcome<Graph> {
+        match self.read_bundle(path, bundle)? {
+            Some(graph) => Ok(graph),
+            None => self.compile(&mut self.compiler(), path),
+        }
+    }
+
+    /// The same as [`Self::load`]. If `mapped`, a source file also gives a map of each variant.
+    pub fn load_mapped(
+        &self,
+        compiler: &mut Compiler,
+        path: &Path,
+        mapped: bool,
+    ) -> Outcome<(Graph, Vec<SourceMap>)> {
+        if let Some(graph) = self.read_bundle(path, has_extension(path, "rgplan"))? {
+            return Ok((graph, Vec::new()));
+        }
+        let output = if mapped { compiler.compile_mapped(path) } else { compiler.compile(path) };
+        let Output { mut graphs, source_maps, .. } = reported(output)?;
+        let index = self.position(&graphs, path)?;
+        Ok((graphs.swap_remove(index), source_maps.into_iter().nth(index).unwrap_or_default()))
+    }
+
+    fn read_bundle(&self, path: &Path, required: bool) -> Outcome<Option<Graph>> {
         let bytes = read_if_bundle(path)
             .map_err(|error| Failure::Input(format!("cannot read {}: {error}", path.display())))?;
-        if !bundle && !is_bundle(&bytes) {
-            return self.compile(&mut self.compiler(), path);
+        if !required && !is_bundle(&bytes) {
+            return Ok(None);
         }
         let graph = Graph::from_bundle(&bytes).map_err(|error| Failure::file(path, error))?;
         if self.schedule().is_some_and(|wanted| wanted != graph.schedule) {
@@ -174,22 +203,21 @@ impl Selection {
                 schedule_name(graph.schedule),
             )));
         }
-        self.pick(vec![graph], path)
+        self.pick(vec![graph], path).map(Some)
     }
 
     /// Compiles a file, prints its diagnostics and picks a graph.
     pub fn compile(&self, compiler: &mut Compiler, path: &Path) -> Outcome<Graph> {
-        let output = compiler.compile(path);
-        output.diagnostics.iter().for_each(terminal::diagnostic);
-        if output.has_errors() {
-            return Err(Failure::Reported);
-        }
-        self.pick(output.graphs, path)
+        self.pick(reported(compiler.compile(path))?.graphs, path)
     }
 
     pub fn pick(&self, mut graphs: Vec<Graph>, path: &Path) -> Outcome<Graph> {
+        Ok(graphs.swap_remove(self.position(&graphs, path)?))
+    }
+
+    fn position(&self, graphs: &[Graph], path: &Path) -> Outcome<usize> {
         let names = || graphs.iter().map(|graph| graph.name.as_str());
-        let index = match (&self.graph, graphs.len()) {
+        Ok(match (&self.graph, graphs.len()) {
             (_, 0) => return Err(Failure::file(path, "it declares no graph")),
             (Some(name), _) => (names().position(|it| it == name))
                 .ok_or_else(|| unknown_name("graph", name, names()))?,
@@ -201,8 +229,7 @@ impl Selection {
                     names().collect::<Vec<_>>().join("|"),
                 )));
             }
-        };
-        Ok(graphs.swap_remove(index))
+        })
     }
 
     /// The graph's defaults, with `--set` and `--extent` over them.

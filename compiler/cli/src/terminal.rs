@@ -34,12 +34,10 @@ pub fn diagnostic(diagnostic: &Diagnostic) {
     note(diagnostic.render(AutoStream::choice(&io::stderr()) != ColorChoice::Never));
 }
 
-/// Writes `value` to standard output as one line of JSON.
-pub fn json(value: &impl Serialize) -> Outcome {
-    output(|out| {
-        out.write_all(&serde_json::to_vec(value)?)?;
-        writeln!(out)
-    })
+/// Writes `value` as one line of JSON.
+pub fn write_json(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
+    out.write_all(&serde_json::to_vec(value)?)?;
+    writeln!(out)
 }
 
 /// `1 error`, `2 errors`, `3 passes`.

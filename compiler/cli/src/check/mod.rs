@@ -58,7 +58,7 @@ impl Check {
         });
         if self.format == Format::Sarif {
             let failure = checked.as_ref().err().and_then(Failure::message);
-            terminal::json(&sarif::log(&found, failure, &root))?;
+            terminal::output(|out| terminal::write_json(out, &sarif::log(&found, failure, &root)))?;
         }
         self.conclude(checked?, &found)
     }

@@ -58,10 +58,10 @@ impl Diff {
         let fixed: Vec<_> = self.selection.values.iter().map(|(name, _)| name.as_str()).collect();
         let (abi, plans) = (abi::compare(&old, &new), plans::compare(sides, &fixed)?);
         let difference = Difference { abi_changed: !abi.is_empty(), abi, plans };
-        match self.format {
-            Format::Text => terminal::output(|out| text::write(out, &difference))?,
-            Format::Json => terminal::json(&difference)?,
-        }
+        terminal::output(|out| match self.format {
+            Format::Text => text::write(out, &difference),
+            Format::Json => terminal::write_json(out, &difference),
+        })?;
         if self.deny_abi_change && difference.abi_changed {
             return Err(Failure::Input("the ABI changed, which --deny-abi-change denies".into()));
         }

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use crate::failure::{Failure, Outcome};
-use crate::terminal;
+use crate::{output, terminal};
 
 const FILES: [(&str, &str); 3] = [
     ("frame.rgraph", include_str!("project/frame.rgraph")),
@@ -33,7 +33,7 @@ impl New {
                 io::ErrorKind::AlreadyExists => {
                     Failure::file(&path, "it exists already, so nothing was written")
                 }
-                _ => Failure::Input(format!("cannot write {}: {error}", path.display())),
+                _ => output::unwritable(&path, &error),
             });
         }
         terminal::note(format_args!(

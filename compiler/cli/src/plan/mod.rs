@@ -1,16 +1,20 @@
 //! `rgc plan`.
 
 mod dot;
+mod flow;
+mod html;
 pub mod report;
 mod text;
 
+use std::io::Write;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
-use crate::failure::Outcome;
-use crate::input::Selection;
-use crate::terminal;
+use crate::failure::{Failure, Outcome};
+use crate::input::{Selection, combinations};
+use crate::profile::Profile;
+use crate::{output, terminal};
 use report::Report;
 
 /// Shows the order of passes, each barrier with its reason, and the memory
@@ -23,11 +27,17 @@ pub struct Plan {
     /// How the plan is printed
     #[arg(long, default_value = "text")]
     format: Format,
+    /// Writes to this file, not to standard output
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+    /// With --format html, shows the pass times from `rgc run --profile` or `rgplay --profile`
+    #[arg(long, value_name = "F")]
+    profile: Option<PathBuf>,
     #[command(flatten)]
     selection: Selection,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Format {
     /// For people
     Text,
@@ -35,22 +45,39 @@ enum Format {
     Json,
     /// The flow of data, for Graphviz
     Dot,
+    /// A page to explore it in, with every variant
+    Html,
 }
 
 impl Plan {
     pub fn run(self) -> Outcome {
-        let graph = self.selection.load(&self.file)?;
+        let is_html = self.format == Format::Html;
+        if self.profile.is_some() && !is_html {
+            return Err(Failure::Usage("`--profile` needs `--format html`".into()));
+        }
+        let mut compiler = self.selection.compiler();
+        let (graph, maps) = self.selection.load_mapped(&mut compiler, &self.file, is_html)?;
         let config = self.selection.config(&graph)?;
         let (sizes, placed) = self.selection.estimate(&graph)?;
+        let profile = self.profile.as_ref().map(|path| Profile::read(path, &graph)).transpose()?;
         let report = || Report::new(&graph, &config, &sizes, &placed);
-        terminal::output(|out| match self.format {
+        let configs = if is_html { combinations(&graph, &config)? } else { Vec::new() };
+        let write = |out: &mut dyn Write| match self.format {
             Format::Text => text::write(out, &report()),
-            Format::Json => {
-                out.write_all(&serde_json::to_vec(&report())?)?;
-                writeln!(out)
-            }
+            Format::Json => terminal::write_json(out, &report()),
             Format::Dot => dot::write(out, &graph, &graph[sizes.variant]),
-        })?;
+            Format::Html => html::write(out, &graph, &configs, &maps, profile.as_ref()),
+        };
+        if let Some(path) = &self.output {
+            let mut inputs = compiler.dependencies();
+            inputs.extend(self.profile.iter().chain([&self.file]).cloned());
+            output::refuse_input(path, &inputs)?;
+            let mut bytes = Vec::new();
+            write(&mut bytes).map_err(|error| Failure::file(path, error))?;
+            output::write(path, &bytes)?;
+        } else {
+            terminal::output(write)?;
+        }
         // A faulty bundle is still shown, since that is how one finds the fault.
         Ok(graph.verify(sizes.variant, &placed)?)
     }

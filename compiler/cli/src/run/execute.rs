@@ -13,6 +13,7 @@ use super::files::swapchain_format;
 use super::host_sets::{self, HostSets};
 use super::settings::FrameSettings;
 use crate::failure::Outcome;
+use crate::profile;
 
 /// A run whose arguments have all been checked.
 pub struct Job {
@@ -41,31 +42,38 @@ struct Session<'a> {
 }
 
 impl Job {
-    /// Runs every frame, and returns the bytes of each of `outputs`.
+    /// Runs every frame, and returns the bytes of each of `outputs`. `profile` gets the times.
     pub fn run<'n>(
         &self,
         gpu: &Gpu,
         outputs: impl Iterator<Item = &'n str>,
+        mut profile: Option<&mut Vec<u8>>,
     ) -> Outcome<Vec<Vec<u8>>> {
-        let mut session = Session::new(gpu, self)?;
-        let mut last = session.frame()?;
-        for _ in 1..self.frames {
-            last = session.frame()?;
-        }
+        let mut session = Session::new(gpu, self, profile.is_some())?;
+        let mut frame = |number: u64| {
+            let id = session.frame()?;
+            if let Some(lines) = &mut profile {
+                session.runner.wait(id)?;
+                profile::write_frame(lines, number, session.runner.instance().timings());
+            }
+            Outcome::Ok(id)
+        };
+        let last = (1..self.frames).try_fold(frame(0)?, |_, number| frame(number))?;
         session.runner.wait_idle()?;
         outputs.map(|name| session.read(last, name)).collect()
     }
 }
 
 impl<'a> Session<'a> {
-    fn new(gpu: &Gpu, job: &'a Job) -> Outcome<Self> {
+    fn new(gpu: &Gpu, job: &'a Job, timestamps: bool) -> Outcome<Self> {
         let (graph, variant) = (&*job.graph, &job.graph[job.variant]);
         // SAFETY: the graph comes from the compiler, or from a bundle whose hash holds.
         let program = unsafe {
             Program::new(gpu.device(), job.graph.clone(), host_sets::program_settings(graph))
         }?;
         let configure = (job.config.clone(), raw::format(swapchain_format()));
-        let mut runner = Runner::new(gpu, &program, &configure, InstanceSettings::default())?;
+        let settings = InstanceSettings { timestamps, ..InstanceSettings::default() };
+        let mut runner = Runner::new(gpu, &program, &configure, settings)?;
         let (mut imports, mut uploads) = (HashMap::new(), Vec::new());
         for resource in variant.resources.iter().map(|need| &graph[need.resource]) {
             let name = resource.name.as_str();

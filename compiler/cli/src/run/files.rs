@@ -243,8 +243,6 @@ impl Named {
                 .map_err(|error| Failure::file(&self.path, error))?,
             None => bytes,
         };
-        rgraph_compiler::write_atomically(&self.path, &file).map_err(|error| {
-            Failure::Input(format!("cannot write {}: {error}", self.path.display()))
-        })
+        crate::output::write(&self.path, &file)
     }
 }

@@ -8,7 +8,7 @@ mod settings;
 mod texel;
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
@@ -18,6 +18,7 @@ use rgraph_runtime as rt;
 
 use crate::failure::{Failure, Outcome};
 use crate::input::{Selection, assignment};
+use crate::output;
 use execute::Job;
 use files::{Direction, Named};
 use settings::FrameSettings;
@@ -40,6 +41,9 @@ pub struct Run {
     /// Writes an export, an import, a readback, a history or a persistent resource
     #[arg(long = "output", value_name = "NAME=FILE", value_parser = assignment)]
     outputs: Vec<(String, String)>,
+    /// Times each pass on the GPU, and writes one line of JSON a frame, for `rgc plan --profile`
+    #[arg(long, value_name = "F")]
+    profile: Option<PathBuf>,
     /// Turns on the validation layer, and fails on any warning or error
     #[arg(long)]
     validate: bool,
@@ -49,7 +53,11 @@ pub struct Run {
 
 impl Run {
     pub fn run(mut self) -> Outcome {
-        let graph = Arc::new(self.selection.load(&self.file)?);
+        let mut compiler = self.selection.compiler();
+        let graph = Arc::new(self.selection.load_mapped(&mut compiler, &self.file, false)?.0);
+        if let Some(path) = &self.profile {
+            self.check_profile(path, compiler.dependencies())?;
+        }
         let settings = FrameSettings::take(&graph, &mut self.selection.values)?;
         let mut config = self.selection.config(&graph)?;
         let named = |files: &[(String, String)], direction| {
@@ -101,13 +109,25 @@ impl Run {
         let gpu = Gpu::new(&GpuSettings { required, optional, validate: self.validate })?;
         let job =
             Job { graph, config, variant: sizes.variant, settings, frames: self.frames, inputs };
-        let results = job.run(&gpu, outputs.iter().map(|output| output.name.as_str()));
+        let mut profile = self.profile.as_ref().map(|_| Vec::new());
+        let names = outputs.iter().map(|output| output.name.as_str());
+        let results = job.run(&gpu, names, profile.as_mut());
         gpu.close()?;
         outputs
             .iter()
             .zip(&contents)
             .zip(results?)
-            .try_for_each(|((output, contents), bytes)| output.save(contents, bytes))
+            .try_for_each(|((output, contents), bytes)| output.save(contents, bytes))?;
+        self.profile.iter().zip(profile).try_for_each(|(path, lines)| output::write(path, &lines))
+    }
+
+    fn check_profile(&self, path: &Path, mut sources: Vec<PathBuf>) -> Outcome {
+        if self.outputs.iter().any(|(_, file)| path == file) {
+            return Err(Failure::Usage("`--profile` and an `--output` name the same file".into()));
+        }
+        sources.extend(self.inputs.iter().map(|(_, file)| file.into()).chain([self.file.clone()]));
+        output::refuse_input(path, &sources)?;
+        rgraph_plan::check_writable(path).map_err(|error| output::unwritable(path, &error))
     }
 }
 

@@ -11,6 +11,7 @@ mod plan;
 mod run;
 #[cfg(unix)]
 mod shell;
+mod viewer;
 
 use std::fs;
 use std::path::{Path, PathBuf};

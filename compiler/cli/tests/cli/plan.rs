@@ -50,6 +50,12 @@ fn dot_shows_the_flow_and_keeps_names_as_text() {
     let dot = project.succeeds("plan odd.rgplan --format dot");
     assert!(dot.contains("pass0 -> pass1 [label=\"first\"];"), "{dot}");
     assert!(dot.contains(r#"[label="a\"]; \\N\ncompute""#), "{dot}");
+
+    project.succeeds("plan odd.rgplan --format dot -o odd.dot");
+    let drawn = project.tool("dot", &["-Tsvg", "odd.dot"]);
+    assert_eq!(drawn.matches("class=\"node\"").count(), 3);
+    assert!(drawn.contains(">a&quot;]; \\N</text>"), "{drawn}");
+    project.fails("plan frame.rgraph -o frame.rgraph", 2, "a source of this build");
 }
 
 #[test]
