@@ -107,6 +107,9 @@ await withPage("another variant has its culled passes, or says why it has no pla
     assert.match(await page.innerText("#view"), /image `wide` would be 122880x69120/);
     await page.selectOption("label:has-text('size') select", "fits");
     assert.match(await details(page), /Glow\.Down/);
+    await page.evaluate(() => document.getElementById("variant-1-0").remove());
+    await page.selectOption("label:has-text('bloom') select", "true");
+    assert.match(await page.innerText("#view"), /left out.*--set bloom=true --set size=fits/);
 });
 
 await withPage("search finds, filters and steps", "frame.html", async (page) => {
