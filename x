@@ -3,7 +3,9 @@
 set -euo pipefail
 cd "$(dirname "$0")"
 
-readonly TARGET="${CARGO_TARGET_DIR:-target}"
+TARGET="${CARGO_TARGET_DIR:-target}"
+[[ $TARGET == /* ]] || TARGET="$PWD/$TARGET"
+readonly TARGET
 readonly SLANG_WHEEL=slangtorch==1.3.22
 
 say() { printf '\n== %s\n' "$*" >&2; }
@@ -73,7 +75,7 @@ need_desktop() {
 }
 
 need_shader_tools() {
-    export PATH="$PATH:$PWD/$TARGET/tools/slangtorch/bin"
+    export PATH="$PATH:$TARGET/tools/slangtorch/bin"
     need glslang-tools has glslangValidator
     need glslc has glslc
     need spirv-tools has spirv-val
@@ -146,6 +148,32 @@ run_tests() {
     cargo test --workspace --locked --no-fail-fast "$@"
 }
 
+install_test() {
+    need_vulkan 'lvp_icd*.json'
+    need git has git
+    install_missing
+    export RGRAPH_DEVICE="${RGRAPH_DEVICE:-llvmpipe}"
+    # shellcheck source=tests/install/run.sh
+    . tests/install/run.sh
+}
+
+# Type-checks every crate and test for Windows. Nothing is linked, so any C compiler will do.
+check_windows() {
+    local -r triple=x86_64-pc-windows-msvc
+    local version sysroot
+    need g++ has c++
+    install_missing
+    if [ ! -d "$(rustc --print target-libdir --target $triple)" ]; then
+        has micromamba || fail "run: rustup target add $triple"
+        version=$(rustc --version | cut -d' ' -f2)
+        sysroot="$TARGET/tools/$triple-$version"
+        [ -d "$sysroot" ] || micromamba create -q -y --no-deps -p "$sysroot" -c conda-forge "rust-std-$triple=$version"
+        export CARGO_ENCODED_RUSTFLAGS="--sysroot=$sysroot"
+    fi
+    env "CC_$triple=cc" "CXX_$triple=c++" "AR_$triple=$PWD/tests/install/empty-library.sh" \
+        cargo clippy --workspace --all-targets --locked --target $triple "$@" -- -D warnings
+}
+
 # fuzz TARGET SECONDS: libFuzzer, from seeds that the project's own files give.
 fuzz() {
     local name=$1 seconds=$2 file host
@@ -195,6 +223,8 @@ evidence() {
 case "${1:-}" in
     demo) demo ;;
     test) run_tests "${@:2}" ;;
+    install-test) install_test ;;
+    check-windows) check_windows "${@:2}" ;;
     fuzz) fuzz "${2:-}" "${3:-600}" ;;
     bench) bench "${@:2}" ;;
     evidence) evidence "${@:2}" ;;
@@ -204,6 +234,8 @@ usage: ./x COMMAND
 
   demo           lint and compile the graphs, then render Off and TAA
   test [FILTER]  rustfmt, clippy, rgc check and all tests, on software Vulkan
+  install-test   package the workspace, install it, and embed a graph in another crate
+  check-windows  clippy on every crate and test, for x86_64-pc-windows-msvc
   fuzz source|spirv|bundle [SECONDS]
                  libFuzzer on the graph compiler, the SPIR-V reader or the bundle reader
   bench [NAME…]  measure against the peers and the targets; --help lists the names

@@ -1,0 +1,1 @@
+const VALUE = 7u;
