@@ -34,6 +34,7 @@ pub struct ScreenShape {
 /// An image of a swapchain, between [`Swapchain::acquire`] and [`Swapchain::present`].
 pub struct Screen {
     index: u32,
+    suboptimal: bool,
     shape: ScreenShape,
     import: ImportImage,
     /// Signals once the display has let go of the image.
@@ -177,6 +178,7 @@ impl Swapchain {
         self.spare.extend(screen.submission.into_inner().map(|it| (it, screen.acquired)));
         match result {
             Ok(suboptimal) => {
+                let suboptimal = suboptimal || screen.suboptimal;
                 self.stale |= suboptimal && !self.suboptimal;
                 self.suboptimal = suboptimal;
             }
@@ -205,18 +207,26 @@ impl Swapchain {
             let fence = vk::Fence::null();
             chain.functions.acquire_next_image(chain.raw, ACQUIRE_TIMEOUT_NS, *acquired, fence)
         };
-        let index = match result {
+        let (index, suboptimal) = match result {
             Err(vk::Result::TIMEOUT | vk::Result::NOT_READY) => return Ok(None),
             Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => {
                 self.stale = true;
                 return Ok(None);
             }
-            // A suboptimal image is acquired all the same, and presenting it says so again.
-            _ => result.of("vkAcquireNextImageKHR")?.0,
+            // A suboptimal image is acquired all the same, so it is shown before the chain goes.
+            _ => result.of("vkAcquireNextImageKHR")?,
         };
         let (import, drawn) = &chain.images[index as usize];
         let (shape, submission) = (chain.shape, OnceLock::new());
-        Ok(Some(Screen { index, shape, import: *import, acquired, drawn: **drawn, submission }))
+        Ok(Some(Screen {
+            index,
+            suboptimal,
+            shape,
+            import: *import,
+            acquired,
+            drawn: **drawn,
+            submission,
+        }))
     }
 
     /// Waits until nothing uses the chain's images or any semaphore.

@@ -38,6 +38,15 @@ impl From<rgraph_host::Error> for Failure {
 }
 
 impl Failure {
+    pub fn is_validation(&self) -> bool {
+        use rgraph_host::Error::Validation;
+        matches!(
+            self,
+            Self::Render(rgraph_renderer::Error::Host(Validation(_)))
+                | Self::Reservoir(rgraph_reservoir::Error::Host(Validation(_)))
+        )
+    }
+
     pub fn exit_status(&self) -> u8 {
         match self {
             Self::Render(error) if error.is_no_device() => 3,

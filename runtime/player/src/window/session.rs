@@ -161,8 +161,8 @@ impl<'a> Session<'a> {
             }),
         });
         let finished = match (rendered, fresh) {
-            // The bundles fit the renderer, but not this frame. Under validation that ends the run.
-            (Err(failure), Some(_)) if !self.arguments.validate => {
+            // The bundles fit the renderer, but not this frame.
+            (Err(failure), Some(_)) if !failure.is_validation() => {
                 self.bundles.give_to(&mut *self.stage)?;
                 self.overlay.report_reload(Err(failure));
                 return Ok(Turn::Shown);

@@ -218,3 +218,20 @@ fn the_controls_follow_a_scene_that_changes_the_mode() {
     }
     desktop.close();
 }
+
+#[test]
+fn a_bundle_that_refuses_its_first_frame_gives_way_to_the_last_good_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let build =
+        || assert_exits(&mut rgc(folder.path(), "build graphs/off.rgraph -o a.rgplan"), 0, "wrote");
+    copy_graphs(folder.path());
+    build();
+    let mut desktop = Desktop::open(folder.path(), &format!("{YARD} --bundle a.rgplan"));
+    let before = desktop.shows("before-refusal", |it| is_chosen(it, OFF));
+    swap_red_and_blue(folder.path());
+    edit(folder.path(), "scene.rgraph", "slotCount: u32 =", "slotCount: u32 in 0..=1 =");
+    build();
+    assert!(desktop.player.expect("not reloaded: ").contains("slotCount"));
+    desktop.shows("gave-way", |it| has_red_text(it) && resembles(it, &before));
+    desktop.close();
+}
