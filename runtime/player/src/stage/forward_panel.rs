@@ -82,7 +82,8 @@ pub fn status(ui: &mut Ui, seen: &Seen, counts: bool, all_memory: u64) {
         if let Some((accepted, rejected)) =
             stats.history_accepted.zip(stats.history_rejected).filter(|_| counts)
         {
-            fact(ui, "Pixels", format!("{accepted} accepted, {rejected} rejected"));
+            fact(ui, "Accepted", format!("{accepted} pixels"));
+            fact(ui, "Rejected", format!("{rejected} pixels"));
         }
     });
     fallbacks(stats).for_each(|text| _ = ui.colored_label(ui.visuals().warn_fg_color, text));
