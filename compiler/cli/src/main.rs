@@ -43,6 +43,10 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    rgraph_compiler::with_stack(run)
+}
+
+fn run() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Check(command) => command.run(),
         Command::Build(command) => command.run(),

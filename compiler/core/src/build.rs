@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use rgraph_plan::{Schedule, VerifyError};
 
-use crate::{Bindings, Compiler, Settings, write_atomically};
+use crate::{Bindings, Compiler, Settings, with_stack, write_atomically};
 
 /// The file that `rgraph_runtime::include_graphs!` includes.
 const SOURCE_FILE: &str = "rgraph.rs";
@@ -114,6 +114,10 @@ impl Build {
     /// Compiles and verifies the graphs, and writes `rgraph.rs` and their bundles to `folder`:
     /// for build systems other than Cargo. It prints nothing.
     pub fn write_to(&self, folder: &Path) -> Built {
+        with_stack(|| self.build(folder))
+    }
+
+    fn build(&self, folder: &Path) -> Built {
         let (mut graphs, mut messages, mut failed) = (Vec::new(), Vec::new(), false);
         let mut dependencies = self.files.clone();
         let mut compiler =

@@ -100,7 +100,7 @@ impl Run {
         note_unfilled_pushes(&graph, sizes.variant);
 
         if self.validate {
-            // SAFETY: the compiler's threads have ended, and none has been started since.
+            // SAFETY: the compiler's threads have ended, and the main one only waits for this.
             unsafe { rgraph_host::prepare_validation() };
         }
         // A shader under test may read or write past the end of a buffer.

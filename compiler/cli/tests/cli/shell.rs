@@ -43,3 +43,12 @@ fn a_terminal_gets_colour_unless_it_refuses() {
     }
     assert!(!has_colour("TERM=xterm", "check bad.rgraph --format github"));
 }
+
+/// As on Windows, whose main thread has 1 MiB.
+#[test]
+fn a_deep_graph_needs_no_large_main_stack() {
+    let project = Project::new();
+    let (open, sum, close) = ("if true {".repeat(28), "0 + ".repeat(120), "}".repeat(28));
+    project.write("deep.rgraph", format!("graph G {{ {open} const a = {sum} 1 {close} }}"));
+    project.tool("bash", &["-c", "ulimit -s 256 && rgc check deep.rgraph"]);
+}
