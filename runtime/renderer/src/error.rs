@@ -59,6 +59,8 @@ pub enum Error {
         "a skin has {influences} influences for {vertices} vertices: it needs the same number for each, with finite weights"
     )]
     Skin { influences: usize, vertices: usize },
+    #[error("the self-test needs the temporal modes, but {0}")]
+    SelfTest(String),
     #[error("pose {pose} {problem}")]
     Pose { pose: usize, problem: String },
     #[error("{0:?} is not the texture of one of this renderer's views")]

@@ -38,6 +38,7 @@ mod posed;
 mod record;
 mod renderer;
 mod scene;
+mod self_test;
 mod shaders;
 mod shape;
 mod snapshot;
@@ -66,6 +67,7 @@ pub use rgraph_temporal::{
     SampleStatus, ScaleDecision, ScaleError, SettingError, TeleportLimits, TemporalCapabilities,
     TemporalMode, TemporalResetReason, TemporalSetting, ViewIdentity,
 };
+pub use self_test::{FixtureResult, SELF_TEST_TOLERANCE};
 pub use snapshot::{AlphaMode, Cone, Light, Material, Object, Sky, Snapshot, Sprite, Sun, srgb};
 pub use stats::{FinishedFrame, FrameStats, PassStats, Picture, SceneBuffers};
 pub use tracker::{InstanceTracker, InstanceUpdate};

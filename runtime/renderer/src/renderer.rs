@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::assets::Assets;
 use crate::shaders::{Lacks, Shaders, device_settings};
+use crate::target::Target;
 use crate::viewer::{Shared, Viewer};
 use crate::{
     Error, FinishedFrame, FrameStats, Mesh, MeshId, RendererConfig, Sampling, Skin, Snapshot,
@@ -264,6 +265,11 @@ impl Renderer {
         let gpu = self.shared.gpu.clone();
         drop(self);
         Ok(gpu.close()?)
+    }
+
+    /// The colour history as the last frame left it, row by row; nothing before the first frame.
+    pub(crate) fn read_history(&mut self) -> Result<Vec<[f32; 4]>, Error> {
+        self.main.executor.target.as_mut().map_or(Ok(Vec::new()), Target::read_history)
     }
 
     fn take_finished(&mut self) -> Result<Vec<FinishedFrame>, Error> {

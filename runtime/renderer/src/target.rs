@@ -311,6 +311,12 @@ impl Target {
         })
     }
 
+    /// Waits for every frame, and reads the colour history.
+    pub fn read_history(&mut self) -> Result<Vec<[f32; 4]>, Error> {
+        let bytes = self.runner.read(temporal::COLOR_HISTORY.as_str())?;
+        Ok(bytes.chunks_exact(size_of::<[u16; 4]>()).map(|it| widened(bytemuck::pod_read_unaligned(it))).collect())
+    }
+
     /// Waits for the frame, and reads its times and whatever it copied back.
     pub fn finish(&mut self, frame: Submitted) -> Result<FinishedFrame, Error> {
         let Submitted { id, mut stats, requests, commands, single_draws, timing, .. } = frame;
@@ -350,7 +356,7 @@ impl Target {
             let count = stats.internal_extent.iter().map(|&side| side as usize).product();
             let texels = instance.readback(id, temporal::VELOCITIES)?[..count].iter();
             velocity =
-                Some(texels.map(|it| it.map(|bits| f16::from_bits(bits).to_f32())).collect());
+                Some(texels.copied().map(widened).collect());
             scene = Some(SceneBuffers {
                 rgba: instance.readback(id, temporal::SCENE_PIXELS)?[..count]
                     .as_flattened()
@@ -360,4 +366,8 @@ impl Target {
         }
         Ok(FinishedFrame { stats, picture, velocity, scene })
     }
+}
+
+fn widened(halves: [u16; 4]) -> [f32; 4] {
+    halves.map(|bits| f16::from_bits(bits).to_f32())
 }

@@ -36,7 +36,7 @@ use self::nodes::Nodes;
 use self::parts::Parts;
 use self::primitive::Budgets;
 use self::survey::Survey;
-use crate::scenes::{FRAMES_PER_SECOND, Scene, aspect, seconds};
+use crate::scenes::{Scene, aspect, seconds, simulation_time};
 
 /// A checked file, with its meshes and images decoded.
 pub struct Model {
@@ -154,7 +154,7 @@ impl Scene for Playing {
         let mut snapshot = Snapshot::new(view, projection);
         snapshot.objects.clone_from(&self.objects);
         snapshot.poses.extend(self.posed.iter().map(|&number| parts.pose(number, nodes)));
-        snapshot.time = Some(f64::from(frame) / f64::from(FRAMES_PER_SECOND));
+        snapshot.time = Some(simulation_time(frame));
         lights.shine(nodes, &mut snapshot);
         Ok(snapshot)
     }

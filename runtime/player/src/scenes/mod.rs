@@ -1,14 +1,15 @@
 //! The built-in scenes.
 
+mod domains;
 mod orrery;
 mod sequences;
 
-use rgraph_renderer::{Error, Renderer, RendererConfig, Snapshot};
+use rgraph_renderer::{Error, Renderer, RendererConfig, Snapshot, TextureId};
 
 pub use self::sequences::{OFFSET_RECT, OFFSET_SIZE, STEP_FRAMES, UI_PANEL};
 use self::sequences::{Script, Sequence, cards, changes, tiles, yard};
 
-pub(crate) const FRAMES_PER_SECOND: f32 = 60.0;
+const FRAMES_PER_SECOND: f32 = 60.0;
 
 /// Something to show, whose meshes and textures a renderer holds.
 pub trait Scene {
@@ -26,6 +27,18 @@ pub fn seconds(frame: u32) -> f32 {
     frame as f32 / FRAMES_PER_SECOND
 }
 
+/// The same, for [`Snapshot::time`], where a float would soon be too coarse.
+pub fn simulation_time(frame: u32) -> f64 {
+    f64::from(frame) / f64::from(FRAMES_PER_SECOND)
+}
+
+/// A texture of 64 texels a side.
+fn texture(renderer: &mut Renderer, at: fn(u32, u32) -> [u8; 4]) -> Result<TextureId, Error> {
+    const SIDE: u32 = 64;
+    let texels: Vec<u8> = (0..SIDE * SIDE).flat_map(|n| at(n % SIDE, n / SIDE)).collect();
+    renderer.add_texture([SIDE; 2], &texels)
+}
+
 /// The picture's width over its height.
 pub fn aspect(renderer: &Renderer) -> f32 {
     let [width, height] = renderer.config().output_extent;
@@ -37,6 +50,8 @@ pub fn aspect(renderer: &Renderer) -> f32 {
 pub enum BuiltIn {
     /// A brass orrery on a terrace by the sea, under thin wires, at sunset
     Orrery,
+    /// Every kind of motion: still, rigid, skinned, deformed, sparks, a remote view, a GUI, a view model
+    Domains,
     /// Still wires, narrower than a pixel: upright, level and diagonal
     Wires,
     /// The same wires, under a slow pan
@@ -85,6 +100,7 @@ impl BuiltIn {
     pub fn load(self, renderer: &mut Renderer) -> Result<Box<dyn Scene>, Error> {
         let script: Script = match self {
             Self::Orrery => return Ok(Box::new(orrery::Orrery::load(renderer)?)),
+            Self::Domains => return Ok(Box::new(domains::Domains::load(renderer)?)),
             Self::Wires => cards::wires,
             Self::Pan => cards::pan,
             Self::Slide => cards::slide,

@@ -13,7 +13,7 @@ use rgraph_renderer::{
 };
 
 pub use self::changes::{OFFSET_RECT, OFFSET_SIZE, STEP_FRAMES, UI_PANEL};
-use super::Scene;
+use super::{Scene, texture};
 
 /// The frames for which a sequence rests before something happens, so that history is at its
 /// heaviest by then.
@@ -100,12 +100,6 @@ impl Sequence {
         };
         Ok(Self { first, script })
     }
-}
-
-fn texture(renderer: &mut Renderer, at: fn(u32, u32) -> [u8; 4]) -> Result<TextureId, Error> {
-    const SIDE: u32 = 64;
-    let texels: Vec<u8> = (0..SIDE * SIDE).flat_map(|n| at(n % SIDE, n / SIDE)).collect();
-    renderer.add_texture([SIDE; 2], &texels)
 }
 
 impl Scene for Sequence {

@@ -1,0 +1,133 @@
+//! Measures where the resolve took its history from.
+//!
+//! A sprite paints the first frame with a ramp and the second with a checkerboard, whose range is
+//! so wide that no history is clipped. Two more runs with flat first frames tell what the resolve
+//! makes of each level of history, and so its output gives the place on the ramp.
+
+use glam::{IVec2, Mat4, Vec2, Vec3};
+
+use super::fixture::{Fixture, SUBJECT};
+use super::oracle::Oracle;
+use crate::{Error, FinishedFrame, Renderer, Sampling, Snapshot, Sprite, Wrap};
+
+/// The ramp starts again after so many of the scene's pixels. Levels are of 255.
+const PERIOD: u32 = 16;
+const LOWEST: u32 = 38;
+const SLOPE: u32 = 12;
+const HIGHEST: u32 = LOWEST + SLOPE * (PERIOD - 1);
+/// Filters reach this many pixels, so nothing nearer to an edge or to the ramp's end is measured.
+const MARGIN: i32 = 4;
+/// With a smaller share of history, a pixel counts as having taken none.
+const LEAST_SHARE: f32 = 0.02;
+
+/// The resolve's output, in levels, for the scene's rectangle.
+struct Levels {
+    levels: Vec<f32>,
+    origin: IVec2,
+    width: i32,
+}
+
+impl Levels {
+    fn at(&self, pixel: IVec2) -> f32 {
+        let IVec2 { x, y } = self.origin + pixel;
+        self.levels[(y * self.width + x) as usize]
+    }
+
+    fn between(&self, position: Vec2) -> f32 {
+        let corner = (position - 0.5).floor();
+        let (first, t) = (corner.as_ivec2(), position - 0.5 - corner);
+        let [top, bottom] =
+            [first, first + IVec2::Y].map(|left| self.at(left) * (1.0 - t.x) + self.at(left + IVec2::X) * t.x);
+        top * (1.0 - t.y) + bottom * t.y
+    }
+}
+
+/// Renders a frame under a pattern of greys, which repeats over the scene's pixels.
+fn painted(
+    renderer: &mut Renderer,
+    fixture: &Fixture,
+    snapshot: &Snapshot,
+    level: &dyn Fn(u32, u32) -> u32,
+) -> Result<(FinishedFrame, Levels), Error> {
+    let texels = (0..PERIOD * PERIOD).map(|n| level(n % PERIOD, n / PERIOD) as u8);
+    let texels: Vec<u8> = texels.flat_map(|grey| [grey, grey, grey, u8::MAX]).collect();
+    let texture = renderer.add_texture_with([PERIOD; 2], &texels, Sampling { wrap: Wrap::Repeat, nearest: true })?;
+    let (state, rect) = (renderer.begin_frame(false)?, fixture.rect());
+    let viewport = rect.to_internal(state.output_extent, state.scene_extent).size();
+    // Twice the screen's size, and shifted so that jitter leaves its texels on the pixels.
+    let shift = (-2.0 * Vec2::from(state.jitter) / viewport).extend(0.5);
+    let on_screen = Mat4::from_translation(shift) * Mat4::from_scale(Vec3::new(4.0, -4.0, 1.0));
+    let sprite = Sprite {
+        transform: snapshot.view_projection.inverse() * on_screen,
+        uv: [-0.5, 1.5].map(|side| side * viewport / PERIOD as f32),
+        ..Sprite::new(Some(texture), Vec3::ZERO, Vec2::ONE)
+    };
+    let frame = super::finished(renderer, &Snapshot { sprites: vec![sprite], ..snapshot.clone() })?;
+    renderer.remove_texture(texture)?;
+    let levels = renderer.read_history()?.into_iter().map(|[_, green, ..]| 255.0 * green).collect();
+    let (origin, width) = (IVec2::new(rect.x as i32, rect.y as i32), state.output_extent[0] as i32);
+    Ok((frame, Levels { levels, origin, width }))
+}
+
+/// What a fixture's two frames gave.
+pub struct Reprojection {
+    /// Both frames of one run.
+    pub frames: [FinishedFrame; 2],
+    /// The worst mean error of the subject's four quarters along either axis, in output pixels; or
+    /// what is wrong.
+    pub error: Result<f32, String>,
+}
+
+pub fn measure(renderer: &mut Renderer, fixture: &Fixture, snapshots: &[Snapshot; 2]) -> Result<Reprojection, Error> {
+    let mut run = |level: &dyn Fn(u32, u32) -> u32| -> Result<_, Error> {
+        let cut = Snapshot { camera_cut: true, ..snapshots[0].clone() };
+        let (first, history) = painted(renderer, fixture, &cut, level)?;
+        let (second, output) = painted(renderer, fixture, &snapshots[1], &|x, y| (x + y) % 2 * 255)?;
+        Ok(([first, second], [history, output]))
+    };
+    let (frames, [_, low]) = run(&|_, _| LOWEST)?;
+    let (_, [_, high]) = run(&|_, _| HIGHEST)?;
+    let ramps = [run(&|x, _| LOWEST + SLOPE * x)?.1, run(&|_, y| LOWEST + SLOPE * y)?.1];
+
+    let (stats, size) = (&frames[1].stats, fixture.rect().size());
+    let scale = fixture.rect().to_internal(stats.output_extent, stats.internal_extent).size() / size;
+    let [before, now] = snapshots.each_ref().map(|it| Oracle::new(it, size, Vec2::ZERO));
+    let subject: Vec<IVec2> = now.pixels().filter(|&it| now.inside(it, MARGIN) == Some(SUBJECT)).collect();
+    let center = subject.iter().sum::<IVec2>() / subject.len().max(1) as i32;
+    // For each quarter and axis: the sum of the errors, and their number.
+    let mut sums = [[(0.0, 0_u32); 2]; 4];
+    let (mut known, mut with_history) = (0, 0);
+    for &pixel in &subject {
+        let share = (high.at(pixel) - low.at(pixel)) / (HIGHEST - LOWEST) as f32;
+        let Some(motion) = now.motion(&before, SUBJECT, pixel) else {
+            with_history += usize::from(share.abs() >= LEAST_SHARE);
+            continue;
+        };
+        let from = pixel.as_vec2() + 0.5 - motion.uv * size;
+        if before.inside(from.as_ivec2(), MARGIN) != Some(SUBJECT) {
+            continue;
+        }
+        known += 1;
+        if share < LEAST_SHARE {
+            continue;
+        }
+        with_history += 1;
+        let quarter = &mut sums[pixel.cmplt(center).bitmask() as usize];
+        for (axis, [history, output]) in ramps.iter().enumerate() {
+            let along = (from * scale)[axis] % PERIOD as f32;
+            if (MARGIN as f32..(PERIOD as i32 - MARGIN) as f32).contains(&along) {
+                let taken = LOWEST as f32 + (output.at(pixel) - low.at(pixel)) / share;
+                let error = (taken - history.between(from)) / (SLOPE as f32 * scale[axis]);
+                quarter[axis] = (quarter[axis].0 + error, quarter[axis].1 + 1);
+            }
+        }
+    }
+    let errors = sums.as_flattened().iter().filter(|(_, count)| *count > 0);
+    let worst = errors.map(|&(sum, count)| (sum / count as f32).abs()).max_by(f32::total_cmp);
+    let error = match worst {
+        _ if with_history != known => Err(format!("{with_history} pixels took history, but {known} should have")),
+        None if known > 0 || subject.is_empty() => Err("no pixel could be measured".to_owned()),
+        worst => Ok(worst.unwrap_or(0.0)),
+    };
+    Ok(Reprojection { frames, error })
+}
