@@ -64,6 +64,9 @@ pub struct Arguments {
     /// Runs under the validation layer, with synchronization validation; any message is a failure
     #[arg(long)]
     pub validate: bool,
+    /// Plays no scene, but holds this device's velocity and resolve against the CPU's, twice
+    #[arg(long, conflicts_with_all = ["scene", "mode", "scale", "visibility", "size", "frames", "window", "out", "profile", "bundle", "set"])]
+    pub self_test: bool,
     /// Replaces an embedded graph with a bundle from `rgc build`; give it twice for both Off and Temporal
     #[arg(long, value_name = "FILE.rgplan")]
     pub bundle: Vec<PathBuf>,

@@ -25,6 +25,8 @@ pub enum Failure {
     Window(String),
     #[error(transparent)]
     Render(#[from] rgraph_renderer::Error),
+    #[error("the self-test failed in {0} fixtures")]
+    SelfTest(usize),
     #[error(transparent)]
     Reservoir(#[from] rgraph_reservoir::Error),
     #[error(transparent)]
@@ -59,6 +61,7 @@ impl Failure {
             | Self::Reload(_)
             | Self::Render(_)
             | Self::Reservoir(_)
+            | Self::SelfTest(_)
             | Self::Write(_) => 1,
         }
     }

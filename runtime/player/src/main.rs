@@ -8,6 +8,7 @@ mod headless;
 mod hud;
 mod output;
 mod progress;
+mod self_test;
 mod settings;
 mod stage;
 mod widgets;
@@ -67,6 +68,9 @@ fn check_paths(arguments: &Arguments) -> Result<(), Failure> {
 }
 
 fn play(arguments: &Arguments) -> Result<(), Failure> {
+    if arguments.self_test {
+        return self_test::run(arguments);
+    }
     let started = Instant::now();
     check_paths(arguments)?;
     let mut outputs = Outputs::new(arguments.out.as_deref(), arguments.profile.as_deref())?;

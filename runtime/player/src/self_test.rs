@@ -5,16 +5,17 @@ use std::io::{self, Write};
 use rgraph_renderer::{FixtureResult, Renderer, RendererConfig, SELF_TEST_TOLERANCE};
 
 use crate::arguments::Arguments;
-use crate::bundles::Bundles;
 use crate::failure::Failure;
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
-    let bundles = Bundles::read(&arguments.bundle)?;
-    let config = RendererConfig { validate: arguments.validate, pass_times: false, ..RendererConfig::new([1, 1]) };
+    let config = RendererConfig {
+        validate: arguments.validate,
+        pass_times: false,
+        ..RendererConfig::new([1, 1])
+    };
     let mut failed = 0;
     for round in ["first device", "recreated device"] {
         let mut renderer = Renderer::new(config)?;
-        @@
         let results = renderer.self_test()?;
         let report = report(&format!("{round}, {}", renderer.device_name()), &results);
         renderer.close()?;

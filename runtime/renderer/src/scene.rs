@@ -110,9 +110,9 @@ pub(crate) fn ownership(
     posed: Option<&Posed>,
     assets: &Assets,
 ) -> (MotionDomain, MotionTreatment) {
-    use MotionDomain::{Deformed, Portal, Rigid, Skinned, StaticWorld, ViewModel};
+    use MotionDomain::{Deformed, Portal, Rigid, Skinned, StaticWorld};
     let domain = match (object.material.domain, posed) {
-        (domain, _) if domain != ViewModel && assets.is_view(object.material.texture) => Portal,
+        (StaticWorld | Rigid, _) if assets.is_view(object.material.texture) => Portal,
         (StaticWorld | Rigid, Some(posed)) if posed.skinned => Skinned,
         (StaticWorld | Rigid, Some(_)) => Deformed,
         (domain, _) => domain,

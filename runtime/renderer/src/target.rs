@@ -314,7 +314,10 @@ impl Target {
     /// Waits for every frame, and reads the colour history.
     pub fn read_history(&mut self) -> Result<Vec<[f32; 4]>, Error> {
         let bytes = self.runner.read(temporal::COLOR_HISTORY.as_str())?;
-        Ok(bytes.chunks_exact(size_of::<[u16; 4]>()).map(|it| widened(bytemuck::pod_read_unaligned(it))).collect())
+        Ok(bytes
+            .chunks_exact(size_of::<[u16; 4]>())
+            .map(|it| widened(bytemuck::pod_read_unaligned(it)))
+            .collect())
     }
 
     /// Waits for the frame, and reads its times and whatever it copied back.
@@ -355,8 +358,7 @@ impl Target {
             // The buffers have room for the greatest scale.
             let count = stats.internal_extent.iter().map(|&side| side as usize).product();
             let texels = instance.readback(id, temporal::VELOCITIES)?[..count].iter();
-            velocity =
-                Some(texels.copied().map(widened).collect());
+            velocity = Some(texels.copied().map(widened).collect());
             scene = Some(SceneBuffers {
                 rgba: instance.readback(id, temporal::SCENE_PIXELS)?[..count]
                     .as_flattened()

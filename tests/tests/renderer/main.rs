@@ -1,6 +1,8 @@
 //! The shipped graphs, the `std/` library, and the renderer that feeds them.
 
 mod abi;
+#[path = "../common/edited.rs"]
+mod edited;
 mod fixtures;
 mod frames;
 mod instances;

@@ -3,7 +3,7 @@
 use rgraph_renderer::TemporalResetReason as Reason;
 use rgraph_renderer::{Error, Visibility};
 
-use crate::abi::compile_edited;
+use crate::edited::compile_edited;
 use crate::fixtures::{RED, add_card, darkness};
 use crate::stage::{OFF, Stage, TAA};
 

@@ -44,7 +44,9 @@ impl Domains {
             ring: renderer.add_mesh(&Mesh::torus(0.3, 28, 12))?,
             tentacle: renderer.add_skinned_mesh(&tentacle, &skin)?,
             flag: renderer.add_mesh(&flag(0.0))?,
-            tiles: texture(renderer, |x, y| grey(if (x / 4 + y / 4) % 2 == 0 { 205 } else { 245 }))?,
+            tiles: texture(renderer, |x, y| {
+                grey(if (x / 4 + y / 4) % 2 == 0 { 205 } else { 245 })
+            })?,
             stripes: texture(renderer, |_, y| grey(if y / 6 % 2 == 0 { 255 } else { 130 }))?,
             spark: texture(renderer, |x, y| {
                 let nearness = 1.0 - (x as f32 - 31.5).hypot(y as f32 - 31.5) / 32.0;
@@ -61,7 +63,8 @@ impl Domains {
         snapshot.sun.shadow_radius = 7.0;
         let matte = |color| Material::matte(srgb(color));
         let still = |material| Material { domain: MotionDomain::StaticWorld, ..material };
-        let striped = |color| Material { texture: Some(self.stripes), two_sided: true, ..matte(color) };
+        let striped =
+            |color| Material { texture: Some(self.stripes), two_sided: true, ..matte(color) };
         let upright = |at, size| placed(at, size, Quat::IDENTITY);
 
         let floor = placed(Vec3::ZERO, Vec3::splat(14.0), Quat::from_rotation_x(-FRAC_PI_2));
@@ -77,12 +80,23 @@ impl Domains {
         }
 
         let tumble = Quat::from_rotation_y(1.3 * time) * Quat::from_rotation_x(1.1);
-        let ring = placed(vec3(-2.2, 1.0 + 0.2 * (2.0 * time).sin(), 1.3), Vec3::splat(0.55), tumble);
-        add(&mut snapshot, self.ring, ring, Material { metalness: 0.7, roughness: 0.35, ..matte(0xffc46b) });
+        let ring =
+            placed(vec3(-2.2, 1.0 + 0.2 * (2.0 * time).sin(), 1.3), Vec3::splat(0.55), tumble);
+        add(
+            &mut snapshot,
+            self.ring,
+            ring,
+            Material { metalness: 0.7, roughness: 0.35, ..matte(0xffc46b) },
+        );
 
         let object = add(&mut snapshot, self.tentacle, Mat4::IDENTITY, striped(0x2fc7a5));
         snapshot.poses.push(Pose { object, palette: palette(time), ..Pose::default() });
-        let object = add(&mut snapshot, self.flag, Mat4::from_translation(pole.with_y(2.95)), striped(0xf0604d));
+        let object = add(
+            &mut snapshot,
+            self.flag,
+            Mat4::from_translation(pole.with_y(2.95)),
+            striped(0xf0604d),
+        );
         snapshot.poses.push(Pose { object, vertices: flag(time).vertices, ..Pose::default() });
 
         let showing = |texture| Material { texture: Some(texture), ..Material::unlit(Vec3::ONE) };
@@ -90,12 +104,19 @@ impl Domains {
         add(&mut snapshot, self.square, screen, showing(self.monitor));
         let sway = Quat::from_rotation_y(0.3 + 0.25 * time.sin());
         let panel = placed(vec3(-0.9, 0.55, 2.4), vec3(1.3, 0.65, 1.0), sway);
-        add(&mut snapshot, self.square, panel, Material { domain: MotionDomain::InWorldGui, ..showing(self.panel) });
+        add(
+            &mut snapshot,
+            self.square,
+            panel,
+            Material { domain: MotionDomain::InWorldGui, ..showing(self.panel) },
+        );
 
         let facing = Quat::from_mat4(&view).inverse();
         snapshot.sprites.extend((0..SPARKS).map(|index| {
             let age = (0.6 * time + index as f32 / SPARKS as f32).fract();
-            let drift = Vec2::from_angle(index as f32 * 2.4) * (0.1 + 0.5 * age) * (index as f32 * 0.37).fract();
+            let drift = Vec2::from_angle(index as f32 * 2.4)
+                * (0.1 + 0.5 * age)
+                * (index as f32 * 0.37).fract();
             let at = BRAZIER + vec3(drift.x, 1.5 * age, drift.y);
             Sprite {
                 transform: placed(at, Vec3::splat(0.34 - 0.26 * age), facing),
@@ -122,13 +143,23 @@ impl Scene for Domains {
         snapshot.time = Some(simulation_time(frame));
         // A lance, so long that it would end in the floor if it had the world's depths.
         let bob = Vec2::from_angle(3.0 * time) * 0.015;
-        let held = view.inverse() * placed((vec2(0.5, -0.42) + bob).extend(-0.7), Vec3::ONE, Quat::from_rotation_x(-1.9));
+        let held = view.inverse()
+            * placed((vec2(0.5, -0.42) + bob).extend(-0.7), Vec3::ONE, Quat::from_rotation_x(-1.9));
         for (mesh, along, size, color) in [
             (self.cylinder, 0.0, vec3(0.035, 6.0, 0.035), 0x7a4bd1),
             (self.ring, 0.55, Vec3::splat(0.07), 0xffc46b),
         ] {
-            let material = Material { domain: MotionDomain::ViewModel, casts_shadow: false, ..Material::matte(srgb(color)) };
-            add(&mut snapshot, mesh, held * placed(Vec3::Y * along, size, Quat::IDENTITY), material);
+            let material = Material {
+                domain: MotionDomain::ViewModel,
+                casts_shadow: false,
+                ..Material::matte(srgb(color))
+            };
+            add(
+                &mut snapshot,
+                mesh,
+                held * placed(Vec3::Y * along, size, Quat::IDENTITY),
+                material,
+            );
         }
         Ok(snapshot)
     }
@@ -155,7 +186,8 @@ fn tentacle() -> (Mesh, Skin) {
     let influences = mesh.vertices.iter().flat_map(|vertex| {
         let along = (1.0 - vertex.uv.y) * (JOINTS - 1) as f32;
         let below = (along as u32).min(JOINTS - 2);
-        [below, below + 1].map(|joint| Influence { joint, weight: 1.0 - (along - joint as f32).abs() })
+        [below, below + 1]
+            .map(|joint| Influence { joint, weight: 1.0 - (along - joint as f32).abs() })
     });
     let skin = Skin { influences: influences.collect() };
     (mesh, skin)
@@ -163,7 +195,9 @@ fn tentacle() -> (Mesh, Skin) {
 
 fn palette(time: f32) -> Vec<Mat4> {
     let bend = |parent: &mut Mat4, joint: u32| {
-        let pivot = Mat4::from_translation(Vec3::Y * TENTACLE_HEIGHT * (joint as f32 - 0.5) / (JOINTS - 1) as f32);
+        let pivot = Mat4::from_translation(
+            Vec3::Y * TENTACLE_HEIGHT * (joint as f32 - 0.5) / (JOINTS - 1) as f32,
+        );
         let angle = 0.09 * joint as f32 * (2.2 * time - 0.8 * joint as f32).sin();
         *parent *= pivot * Mat4::from_rotation_z(angle) * pivot.inverse();
         Some(*parent)
@@ -186,7 +220,12 @@ fn flag(time: f32) -> Mesh {
 fn panel(frame: u32) -> Ui {
     let (mut ui, size) = (Ui::default(), Vec2::from(PANEL_SIZE.map(|side| side as f32)));
     ui.fill(Vec2::ZERO, size, 0.0, 0x101a2cff);
-    ui.text(IVec2::new(12, 10), TextSize::Large, 0xf6f1e6ff, &format!("tick {:04}", frame % 10_000));
+    ui.text(
+        IVec2::new(12, 10),
+        TextSize::Large,
+        0xf6f1e6ff,
+        &format!("tick {:04}", frame % 10_000),
+    );
     ui.fill(vec2(12.0, 50.0), vec2(16.0 + (frame % 120) as f32, 16.0), 8.0, 0xf2b441ff);
     ui
 }

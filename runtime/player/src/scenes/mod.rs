@@ -33,7 +33,7 @@ pub fn simulation_time(frame: u32) -> f64 {
 }
 
 /// A texture of 64 texels a side.
-fn texture(renderer: &mut Renderer, at: fn(u32, u32) -> [u8; 4]) -> Result<TextureId, Error> {
+fn texture(renderer: &mut Renderer, at: impl Fn(u32, u32) -> [u8; 4]) -> Result<TextureId, Error> {
     const SIDE: u32 = 64;
     let texels: Vec<u8> = (0..SIDE * SIDE).flat_map(|n| at(n % SIDE, n / SIDE)).collect();
     renderer.add_texture([SIDE; 2], &texels)

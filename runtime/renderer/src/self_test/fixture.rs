@@ -9,7 +9,8 @@ use glam::{Mat4, Quat, Vec3, vec3};
 use rgraph_temporal::ImageOrigin;
 
 use crate::{
-    Material, MeshId, MotionDomain, Object, PixelRect, RendererConfig, Snapshot, TemporalMode, Visibility,
+    Material, MeshId, MotionDomain, Object, PixelRect, RendererConfig, Snapshot, TemporalMode,
+    Visibility,
 };
 
 /// The moving square's place in a snapshot's objects.
@@ -110,18 +111,26 @@ impl Fixture {
         };
         let shifted = |x, y| placed(Quat::IDENTITY, x, y, SUBJECT_DEPTH);
         let turned = |turn| placed(turn, 1.0, -1.0, SUBJECT_DEPTH);
-        let (rest, tilted) = (shifted(0.0, 0.0), turned(Quat::from_scaled_axis(vec3(0.02, 0.03, 0.0))));
+        let (rest, tilted) =
+            (shifted(0.0, 0.0), turned(Quat::from_scaled_axis(vec3(0.02, 0.03, 0.0))));
         let models = match self.case {
-            Case::RightAndDown | Case::HalfOccluded | Case::ScaledScissor => [rest, shifted(3.5, 2.0)],
+            Case::RightAndDown | Case::HalfOccluded | Case::ScaledScissor => {
+                [rest, shifted(3.5, 2.0)]
+            }
             Case::LeftAndUp => [rest, shifted(-2.0, -4.5)],
             Case::Rotation => [rest, turned(Quat::from_rotation_z(0.03))],
             Case::CameraAndJitter => [rest; 2],
-            Case::PreviousWNegative => [placed(Quat::from_rotation_y(PI), 1.0, 0.0, -SUBJECT_DEPTH), rest],
+            Case::PreviousWNegative => {
+                [placed(Quat::from_rotation_y(PI), 1.0, 0.0, -SUBJECT_DEPTH), rest]
+            }
             Case::PreviousPerspective => [tilted, rest],
             Case::CurrentPerspective => [rest, tilted],
         };
         let moved = Mat4::from_rotation_y(0.02) * Mat4::from_translation(vec3(-0.2, 0.15, 0.05));
-        let views = [Mat4::IDENTITY, if self.case == Case::CameraAndJitter { moved } else { Mat4::IDENTITY }];
+        let views = [
+            Mat4::IDENTITY,
+            if self.case == Case::CameraAndJitter { moved } else { Mat4::IDENTITY },
+        ];
 
         // The other origin turns every triangle over.
         let material = Material { two_sided: true, ..Material::unlit(Vec3::ONE) };
@@ -137,7 +146,11 @@ impl Fixture {
             if self.case == Case::HalfOccluded {
                 objects.push(scenery(vec3(-5.0, 0.0, -2.0), 10.0));
             }
-            Snapshot { objects, scene_rect: Some(self.rect()), ..Snapshot::new(views[frame], projection) }
+            Snapshot {
+                objects,
+                scene_rect: Some(self.rect()),
+                ..Snapshot::new(views[frame], projection)
+            }
         })
     }
 }

@@ -52,7 +52,11 @@ fn run(
     RendererConfig { allowed_capabilities, memory_limit, .. }: RendererConfig,
     [square, other]: [MeshId; 2],
 ) -> Result<FixtureResult, Error> {
-    renderer.set_config(RendererConfig { allowed_capabilities, memory_limit, ..fixture.config() })?;
+    renderer.set_config(RendererConfig {
+        allowed_capabilities,
+        memory_limit,
+        ..fixture.config()
+    })?;
     let snapshots = fixture.frames(square);
     let reprojection = reprojection::measure(renderer, fixture, &snapshots)?;
     let mut problems = refusals::check(renderer, fixture, &snapshots, other)?;
@@ -83,15 +87,20 @@ fn velocity_at(frame: &FinishedFrame, viewport: PixelRect, pixel: IVec2) -> Vec4
 }
 
 /// The worst error of any texel that is clear of an edge, in pixels; or what else is wrong.
-fn velocity_error(fixture: &Fixture, snapshots: &[Snapshot; 2], frames: &[FinishedFrame; 2]) -> Result<f32, String> {
+fn velocity_error(
+    fixture: &Fixture,
+    snapshots: &[Snapshot; 2],
+    frames: &[FinishedFrame; 2],
+) -> Result<f32, String> {
     let stats = &frames[1].stats;
     let viewport = fixture.rect().to_internal(stats.output_extent, stats.internal_extent);
-    let [before, now] =
-        [0, 1].map(|it| Oracle::new(&snapshots[it], viewport.size(), frames[it].stats.jitter.into()));
+    let [before, now] = [0, 1]
+        .map(|it| Oracle::new(&snapshots[it], viewport.size(), frames[it].stats.jitter.into()));
     let (mut worst, mut saw_subject) = (0.0_f32, false);
     for pixel in now.pixels() {
         let Some(square) = now.inside(pixel, 1) else { continue };
-        let (texel, expected) = (velocity_at(&frames[1], viewport, pixel), now.motion(&before, square, pixel));
+        let (texel, expected) =
+            (velocity_at(&frames[1], viewport, pixel), now.motion(&before, square, pixel));
         let agrees = expected.map_or(texel == Vec4::ZERO, |motion| {
             worst = worst.max(((texel.xy() - motion.uv) * viewport.size()).length());
             let depth_error = (texel.z / motion.previous_depth - 1.0).abs();

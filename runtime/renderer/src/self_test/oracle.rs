@@ -20,7 +20,8 @@ impl Oracle {
         let camera = jitter_view_projection(snapshot.view_projection, jitter, size);
         let squares = snapshot.objects.iter().map(|object| {
             let to_clip = camera * object.transform;
-            let flat = Mat3::from_cols(to_clip.x_axis.xyw(), to_clip.y_axis.xyw(), to_clip.w_axis.xyw());
+            let flat =
+                Mat3::from_cols(to_clip.x_axis.xyw(), to_clip.y_axis.xyw(), to_clip.w_axis.xyw());
             (to_clip, flat.inverse())
         });
         let (squares, depth) = (squares.collect(), LinearDepth::of(snapshot.projection));
@@ -44,9 +45,11 @@ impl Oracle {
 
     fn nearest(&self, pixel: IVec2) -> Option<usize> {
         let hits = (0..self.squares.len()).map(|square| (square, self.hit(square, pixel)));
-        hits.filter(|(_, (point, nearness))| point.xy().abs().max_element() < 0.5 && *nearness > 0.0)
-            .max_by(|(_, (_, a)), (_, (_, b))| a.total_cmp(b))
-            .map(|(square, _)| square)
+        hits.filter(|(_, (point, nearness))| {
+            point.xy().abs().max_element() < 0.5 && *nearness > 0.0
+        })
+        .max_by(|(_, (_, a)), (_, (_, b))| a.total_cmp(b))
+        .map(|(square, _)| square)
     }
 
     /// The square that a pixel shows, if the corners of the box `margin` pixels around it do too.

@@ -36,8 +36,8 @@ impl Levels {
     fn between(&self, position: Vec2) -> f32 {
         let corner = (position - 0.5).floor();
         let (first, t) = (corner.as_ivec2(), position - 0.5 - corner);
-        let [top, bottom] =
-            [first, first + IVec2::Y].map(|left| self.at(left) * (1.0 - t.x) + self.at(left + IVec2::X) * t.x);
+        let [top, bottom] = [first, first + IVec2::Y]
+            .map(|left| self.at(left) * (1.0 - t.x) + self.at(left + IVec2::X) * t.x);
         top * (1.0 - t.y) + bottom * t.y
     }
 }
@@ -51,7 +51,11 @@ fn painted(
 ) -> Result<(FinishedFrame, Levels), Error> {
     let texels = (0..PERIOD * PERIOD).map(|n| level(n % PERIOD, n / PERIOD) as u8);
     let texels: Vec<u8> = texels.flat_map(|grey| [grey, grey, grey, u8::MAX]).collect();
-    let texture = renderer.add_texture_with([PERIOD; 2], &texels, Sampling { wrap: Wrap::Repeat, nearest: true })?;
+    let texture = renderer.add_texture_with(
+        [PERIOD; 2],
+        &texels,
+        Sampling { wrap: Wrap::Repeat, nearest: true },
+    )?;
     let (state, rect) = (renderer.begin_frame(false)?, fixture.rect());
     let viewport = rect.to_internal(state.output_extent, state.scene_extent).size();
     // Twice the screen's size, and shifted so that jitter leaves its texels on the pixels.
@@ -78,11 +82,16 @@ pub struct Reprojection {
     pub error: Result<f32, String>,
 }
 
-pub fn measure(renderer: &mut Renderer, fixture: &Fixture, snapshots: &[Snapshot; 2]) -> Result<Reprojection, Error> {
+pub fn measure(
+    renderer: &mut Renderer,
+    fixture: &Fixture,
+    snapshots: &[Snapshot; 2],
+) -> Result<Reprojection, Error> {
     let mut run = |level: &dyn Fn(u32, u32) -> u32| -> Result<_, Error> {
         let cut = Snapshot { camera_cut: true, ..snapshots[0].clone() };
         let (first, history) = painted(renderer, fixture, &cut, level)?;
-        let (second, output) = painted(renderer, fixture, &snapshots[1], &|x, y| (x + y) % 2 * 255)?;
+        let (second, output) =
+            painted(renderer, fixture, &snapshots[1], &|x, y| (x + y) % 2 * 255)?;
         Ok(([first, second], [history, output]))
     };
     let (frames, [_, low]) = run(&|_, _| LOWEST)?;
@@ -90,9 +99,11 @@ pub fn measure(renderer: &mut Renderer, fixture: &Fixture, snapshots: &[Snapshot
     let ramps = [run(&|x, _| LOWEST + SLOPE * x)?.1, run(&|_, y| LOWEST + SLOPE * y)?.1];
 
     let (stats, size) = (&frames[1].stats, fixture.rect().size());
-    let scale = fixture.rect().to_internal(stats.output_extent, stats.internal_extent).size() / size;
+    let scale =
+        fixture.rect().to_internal(stats.output_extent, stats.internal_extent).size() / size;
     let [before, now] = snapshots.each_ref().map(|it| Oracle::new(it, size, Vec2::ZERO));
-    let subject: Vec<IVec2> = now.pixels().filter(|&it| now.inside(it, MARGIN) == Some(SUBJECT)).collect();
+    let subject: Vec<IVec2> =
+        now.pixels().filter(|&it| now.inside(it, MARGIN) == Some(SUBJECT)).collect();
     let center = subject.iter().sum::<IVec2>() / subject.len().max(1) as i32;
     // For each quarter and axis: the sum of the errors, and their number.
     let mut sums = [[(0.0, 0_u32); 2]; 4];
@@ -125,7 +136,9 @@ pub fn measure(renderer: &mut Renderer, fixture: &Fixture, snapshots: &[Snapshot
     let errors = sums.as_flattened().iter().filter(|(_, count)| *count > 0);
     let worst = errors.map(|&(sum, count)| (sum / count as f32).abs()).max_by(f32::total_cmp);
     let error = match worst {
-        _ if with_history != known => Err(format!("{with_history} pixels took history, but {known} should have")),
+        _ if with_history != known => {
+            Err(format!("{with_history} pixels took history, but {known} should have"))
+        }
         None if known > 0 || subject.is_empty() => Err("no pixel could be measured".to_owned()),
         worst => Ok(worst.unwrap_or(0.0)),
     };

@@ -1,0 +1,31 @@
+//! The numeric self-test must find the faults that it is there for. `rgplay`'s tests run it whole.
+
+use rgraph_renderer::Visibility;
+
+use crate::edited::compile_edited;
+use crate::stage::{OFF, Stage};
+
+#[test]
+fn a_twentieth_of_a_pixel_and_motion_without_a_past_are_caught() {
+    let encoded = "out.velocity = encodeVelocity(in.clip.xyw, in.previousClip.xyw, previousDepth, in.material.w);";
+    let shifted = format!("{encoded} out.velocity.x += 0.05 / 80.0 * out.velocity.w;");
+    let edits = [
+        ("scene/scene.wgsl", encoded, shifted.as_str()),
+        ("scene/scene.wgsl", "(instance.metadata.x & PREVIOUS_MODEL_VALID) != 0u", "true"),
+    ];
+    let bundle = compile_edited("temporal.rgraph", &edits).graphs[0].to_bundle();
+    let mut stage = Stage::new(OFF, Visibility::Direct);
+    let config = stage.renderer.config();
+    // SAFETY: the compiler has just made the bundle.
+    unsafe { stage.renderer.reload_shaders(&[&bundle]) }.unwrap();
+    let results = stage.renderer.self_test().unwrap();
+    assert_eq!((results.len(), stage.renderer.config()), (36, config));
+    for result in results {
+        let says = |words: &str| result.problems.iter().any(|problem| problem.contains(words));
+        assert!(says("velocity is off"), "{result:?}");
+        assert_eq!(says("the resolve is off"), !result.name.contains("negative"), "{result:?}");
+        for fault in ["a new entity", "missing geometry"] {
+            assert_eq!(says(fault), !result.name.contains("direct"), "{result:?}");
+        }
+    }
+}
