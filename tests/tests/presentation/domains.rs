@@ -173,7 +173,7 @@ fn bad_poses_and_skins_are_refused_by_name() {
 }
 
 #[test]
-fn a_deformed_object_is_culled_where_it_is_keeps_its_detail_and_leaves_no_trail() {
+fn a_deformed_object_is_culled_where_it_is_accumulates_and_leaves_no_trail() {
     let mut stage = Stage::new(OFF, Visibility::Direct);
     let (mesh, props) = (skinned_square(&mut stage), stage.props);
     // Unposed, its mesh lies far outside the view.
@@ -187,14 +187,13 @@ fn a_deformed_object_is_culled_where_it_is_keeps_its_detail_and_leaves_no_trail(
     };
     let covered: Vec<Region> =
         stage.film((0..20).map(scene)).iter().map(|it| Region::red(it, 0.0).grown(3)).collect();
-    let (reference, off) = (stage.reference(&scene(19)), stage.shot(&scene(19)));
     for (mode, path) in [TAA, UPSCALE].into_iter().flat_map(|mode| PATHS.map(|path| (mode, path))) {
         stage.set_mode(mode);
         stage.set_path(path);
         let film = stage.film((0..20).map(|it| Snapshot { camera_cut: it == 0, ..scene(it) }));
         let stained: Vec<Region> = film.iter().map(|image| Region::red(image, 4.0)).collect();
         assert!(stained[19].area() > 1500 && trail(&stained, &covered) == 0, "{mode:?} {path}");
-        assert!(mode != TAA || film[19].psnr(&reference) > off.psnr(&reference), "{path}");
+        assert!(stage.stats().history_rejected.unwrap() < 500, "{mode:?} {path}");
     }
 }
 

@@ -1,16 +1,23 @@
 //! Dynamic resolution, steered through its budget, so that no result depends on the device's speed.
 
-use glam::{Mat4, Vec2, Vec3, vec3};
-use rgraph_quality::{Image, Scores};
-use rgraph_renderer::TemporalResetReason as Reason;
-use rgraph_renderer::{Resolve, ScaleDecision, Snapshot, Sprite, TemporalMode, Visibility};
+use std::f32::consts::TAU;
 
+use glam::{Mat4, Vec2, Vec3, vec3};
+use rgraph_quality::Image;
+use rgraph_renderer::TemporalResetReason as Reason;
+use rgraph_renderer::{
+    DynamicResolution, PixelRect, Resolve, ScaleDecision, Snapshot, Sprite, TemporalMode,
+    Visibility,
+};
+
+use crate::Seen;
 use crate::fixtures::yard;
 use crate::stage::{OFF, PATHS, Props, SIZE, Stage, TAA};
 
-const STEPS: usize = 1000;
-/// Frames between two that are held against the reference.
-const SCORED_EVERY: usize = 37;
+/// The camera's path repeats after so many frames, and every so many are held against the reference.
+const PERIOD: usize = 260;
+const SCORED_EVERY: usize = 13;
+const WARM_UP: usize = 52;
 
 /// Makes the next frame's scale drop or rise by 7 points, if the last one has finished.
 pub fn steer(stage: &mut Stage, rise: bool) {
@@ -25,7 +32,7 @@ pub fn steer(stage: &mut Stage, rise: bool) {
 /// The yard, from a camera that sways and rests by turns, with blue strips along the right and the
 /// bottom. Beyond those, the scene's images hold stale pictures of the yard.
 fn framed_yard(props: Props, frame: usize) -> Snapshot {
-    let sway = (0.3 * (frame as f32 / 40.0).sin()).clamp(-0.2, 0.2);
+    let sway = (0.3 * ((frame % PERIOD) as f32 / PERIOD as f32 * TAU).sin()).clamp(-0.2, 0.2);
     let mut snapshot = Snapshot { lights: Vec::new(), ..yard(props, sway, 2.0 * sway) };
     for center in [vec3(2.9, 0.0, 0.5), vec3(0.0, 2.87, 0.5)] {
         let on_screen = Mat4::from_translation(center) * Mat4::from_scale(Vec3::splat(4.0));
@@ -46,28 +53,35 @@ fn assert_no_stale_edge(image: &Image, frame: usize) {
     }
 }
 
-#[test]
-fn a_thousand_steps_allocate_nothing_keep_history_and_match_a_fixed_scale() {
+/// Plays until the scale has changed `steps` times, and gives the decibels that this loses to a fixed
+/// scale of the same average. `turn` steers each frame, given the last one's scale in percent.
+fn loss_over(steps: usize, mut turn: impl FnMut(&mut Stage, u32)) -> f64 {
     let mut stage = Stage::new(TAA, Visibility::Frustum);
     let props = stage.props;
-    steer(&mut stage, false);
+    // The strips take no history, and would drown the difference.
+    let inner = |image: &Image| image.crop(PixelRect::covering([148, 108]), 1);
+    let references = (0..PERIOD).step_by(SCORED_EVERY);
+    let references: Vec<Image> =
+        references.map(|it| inner(&stage.reference(&framed_yard(props, it)))).collect();
+    let error = |frame: usize, image: &Image| {
+        let scored = frame >= WARM_UP && frame.is_multiple_of(SCORED_EVERY);
+        scored.then(|| {
+            10_f64.powf(-inner(image).psnr(&references[frame % PERIOD / SCORED_EVERY]) / 10.0)
+        })
+    };
+
+    turn(&mut stage, 100);
     let mut last = stage.see(&framed_yard(props, 0)).stats;
     // New images are made before the old ones go, so with this limit none can be replaced.
     let held = stage.renderer.memory_bytes();
     stage.configure(|config| config.memory_limit = Some(held));
-
-    let mut random = fastrand::Rng::with_seed(7);
-    let (mut stepped, mut scales, mut rise) = (Vec::new(), 0.0, false);
-    for frame in 1..=STEPS {
-        rise = match last.presentation.controller.percent {
-            ..=55 => true,
-            95.. => false,
-            _ => rise != (random.u8(..4) == 0),
-        };
-        steer(&mut stage, rise);
-        let seen = stage.see(&framed_yard(props, frame));
-        let (stats, status) = (&seen.stats, seen.stats.presentation);
-        assert_ne!(stats.internal_extent, last.internal_extent, "frame {frame}: {status}");
+    let (mut stepped, mut scales, mut taken) = (Vec::new(), Vec::new(), 0);
+    while taken < steps {
+        let frame = scales.len() + 1;
+        assert!(frame < 40 * steps, "the scale is stuck");
+        turn(&mut stage, last.presentation.controller.percent);
+        let Seen { image, stats, .. } = stage.see(&framed_yard(props, frame));
+        let status = stats.presentation;
         assert_eq!((stats.temporal_reset_reason, status.frame.generation), (Reason::None, 0));
         assert_eq!((status.motion.rigid_exact, status.motion.complete_views), (4, frame as u64));
         assert!(stats.history_accepted > stats.history_rejected.map(|pixels| 4 * pixels));
@@ -75,35 +89,68 @@ fn a_thousand_steps_allocate_nothing_keep_history_and_match_a_fixed_scale() {
             (stage.renderer.memory_bytes(), stats.effective_temporal_mode),
             (held, TemporalMode::Taa)
         );
-        assert_no_stale_edge(&seen.image, frame);
-        scales += (0..2)
-            .map(|it| f64::from(stats.internal_extent[it]) / f64::from(SIZE[it]) / 2.0)
-            .sum::<f64>();
-        stepped.extend(frame.is_multiple_of(SCORED_EVERY).then_some(seen.image));
-        last = seen.stats;
+        assert_no_stale_edge(&image, frame);
+        stepped.extend(error(frame, &image));
+        scales.push(mean(
+            &[0, 1].map(|it| f64::from(stats.internal_extent[it]) / f64::from(SIZE[it])),
+        ));
+        taken += usize::from(stats.internal_extent != last.internal_extent);
+        last = stats;
     }
 
-    let average = scales / STEPS as f64;
     stage.configure(|config| {
         (config.dynamic_resolution.enabled, config.memory_limit) = (false, None)
     });
-    stage.set_mode((TemporalMode::Upscale, average));
-    let fixed = stage.film((0..=STEPS).map(|frame| framed_yard(props, frame)));
-    let scored = || (SCORED_EVERY..=STEPS).step_by(SCORED_EVERY);
-    let fixed: Vec<Image> = scored().map(|frame| fixed[frame].clone()).collect();
-    let references: Vec<Image> =
-        scored().map(|frame| stage.reference(&framed_yard(props, frame))).collect();
-    // The strips take no history, and would drown the difference.
-    let inner = |images: &[Image]| -> Vec<Image> {
-        images
-            .iter()
-            .map(|it| it.crop(rgraph_renderer::PixelRect::covering([148, 108]), 1))
-            .collect()
-    };
-    let [stepped, fixed] =
-        [stepped, fixed].map(|it| Scores::of(&inner(&it), &inner(&references)).psnr);
-    println!("{stepped:.2} dB in steps, and {fixed:.2} dB at a fixed scale of {average:.3}");
-    assert!(stepped > fixed - 0.5, "{stepped} dB, against {fixed}");
+    stage.set_mode((TemporalMode::Upscale, mean(&scales)));
+    let film = stage.film((0..WARM_UP + PERIOD).map(|frame| framed_yard(props, frame)));
+    let fixed: Vec<f64> =
+        film.iter().enumerate().filter_map(|(it, image)| error(it, image)).collect();
+    let [stepped, fixed] = [stepped, fixed].map(|errors| -10.0 * mean(&errors).log10());
+    println!(
+        "{steps} steps in {} frames: {stepped:.2} dB, and {fixed:.2} dB at {:.3}",
+        scales.len(),
+        mean(&scales)
+    );
+    fixed - stepped
+}
+
+fn mean(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
+}
+
+/// From 100% to 50% and back, with the default drop, raise and streak. In so small a picture, only a
+/// finer alignment makes each of them a step.
+fn sawtooth(steps: usize) -> f64 {
+    let mut rise = false;
+    loss_over(steps, |stage, percent| {
+        rise = percent == 50 || (rise && percent < 100);
+        let budget_ms = if rise { 60_000.0 } else { 1e-9 };
+        let dynamic =
+            DynamicResolution { enabled: true, budget_ms, alignment: 2, ..Default::default() };
+        stage.configure(|config| config.dynamic_resolution = dynamic);
+    })
+}
+
+#[test]
+fn a_thousand_steps_in_a_row_allocate_nothing_keep_history_and_show_no_stale_edge() {
+    let (mut random, mut rise) = (fastrand::Rng::with_seed(7), false);
+    let loss = loss_over(1000, |stage, percent| {
+        rise = percent <= 55 || (percent < 95 && rise != (random.u8(..4) == 0));
+        steer(stage, rise);
+    });
+    // On a new grid in every frame, the samples of a pixel are no better spread than random ones.
+    assert!(loss < 3.0, "{loss} dB");
+}
+
+#[test]
+fn steps_at_the_controllers_pace_look_like_a_fixed_scale() {
+    assert!(sawtooth(35) < 0.5);
+}
+
+#[test]
+#[ignore = "it renders 22,000 frames"]
+fn a_thousand_steps_at_the_controllers_pace_look_like_a_fixed_scale() {
+    assert!(sawtooth(1000) < 0.5);
 }
 
 #[test]

@@ -133,7 +133,7 @@ impl Domains {
 impl Scene for Domains {
     fn frame(&mut self, renderer: &mut Renderer, frame: u32) -> Result<Snapshot, Error> {
         let time = seconds(frame);
-        let circling = Quat::from_rotation_y(2.0 + 0.4 * time) * vec3(0.0, 3.0, 5.5);
+        let circling = Quat::from_rotation_y(0.4 * time - 1.0) * vec3(0.0, 3.6, 6.0);
         let remote = look_at_mat4(circling, Vec3::Y, Vec3::Y);
         renderer.render_view(self.monitor, &self.world(time, remote, 1.5))?;
         renderer.render_view(self.panel, &Snapshot::only_ui(panel(frame)))?;
@@ -144,10 +144,10 @@ impl Scene for Domains {
         // A lance, so long that it would end in the floor if it had the world's depths.
         let bob = Vec2::from_angle(3.0 * time) * 0.015;
         let held = view.inverse()
-            * placed((vec2(0.5, -0.42) + bob).extend(-0.7), Vec3::ONE, Quat::from_rotation_x(-1.9));
+            * placed((vec2(0.42, -0.2) + bob).extend(-0.7), Vec3::ONE, Quat::from_rotation_x(-1.8));
         for (mesh, along, size, color) in [
-            (self.cylinder, 0.0, vec3(0.035, 6.0, 0.035), 0x7a4bd1),
-            (self.ring, 0.55, Vec3::splat(0.07), 0xffc46b),
+            (self.cylinder, -0.4, vec3(0.035, 6.4, 0.035), 0x7a4bd1),
+            (self.ring, 0.3, Vec3::splat(0.07), 0xffc46b),
         ] {
             let material = Material {
                 domain: MotionDomain::ViewModel,

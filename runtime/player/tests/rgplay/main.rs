@@ -7,6 +7,7 @@ mod export;
 mod faults;
 mod file;
 mod pictures;
+mod presentation;
 mod tools;
 
 #[cfg(target_os = "linux")]
