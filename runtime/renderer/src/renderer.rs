@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rgraph_host::{Gpu, Screen, Swapchain, Window};
-use rgraph_temporal::{FrameState, TemporalMode, TemporalSetting};
+use rgraph_temporal::{FrameState, SettingError, TemporalMode, TemporalSetting};
 use rustc_hash::FxHashMap;
 
 use crate::assets::Assets;
@@ -14,6 +14,9 @@ use crate::{
     Error, FinishedFrame, FrameStats, Mesh, MeshId, RendererConfig, Sampling, Skin, Snapshot,
     TextureId,
 };
+
+/// The greatest width or height of a child view.
+const MAX_VIEW_SIDE: f64 = 16_384.0;
 
 /// Renders [`Snapshot`]s on a device of its own, with two frames in flight.
 pub struct Renderer {
@@ -143,6 +146,7 @@ impl Renderer {
     pub fn add_view(&mut self, extent: [u32; 2]) -> Result<TextureId, Error> {
         let config = RendererConfig::new(extent);
         config.check()?;
+        SettingError::check("a view's side", extent[0].max(extent[1]), 1.0..=MAX_VIEW_SIDE)?;
         let texture = self.shared.assets.add_view(extent)?;
         self.children.insert(
             texture,

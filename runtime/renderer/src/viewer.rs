@@ -124,10 +124,11 @@ impl Viewer {
         children_ms: Option<f64>,
     ) -> Result<(), Error> {
         self.executor.wait_until_in_flight(FRAMES_IN_FLIGHT - 1)?;
-        let &Snapshot { capture, readback, ui_only, .. } = snapshot;
+        let &Snapshot { capture, readback, read_counts, ui_only, .. } = snapshot;
         let bare = ui_only.then(|| Snapshot {
             capture,
             readback,
+            read_counts,
             ..Snapshot::only_ui(snapshot.ui.clone())
         });
         let snapshot = bare.as_ref().unwrap_or(snapshot);

@@ -82,7 +82,10 @@ fn loss_over(steps: usize, mut turn: impl FnMut(&mut Stage, u32)) -> f64 {
         turn(&mut stage, last.presentation.controller.percent);
         let Seen { image, stats, .. } = stage.see(&framed_yard(props, frame));
         let status = stats.presentation;
-        assert_eq!((stats.temporal_reset_reason, status.frame.generation), (Reason::None, 0));
+        assert_eq!(
+            (stats.temporal_reset_reason, status.frame.generation),
+            (Reason::None, last.presentation.frame.generation)
+        );
         assert_eq!((status.motion.rigid_exact, status.motion.complete_views), (4, frame as u64));
         assert!(stats.history_accepted > stats.history_rejected.map(|pixels| 4 * pixels));
         assert_eq!(
