@@ -9,9 +9,10 @@ use rgraph_spirv::{FileName, Files, Location, Shaders, SourceFile};
 use crate::diagnostic::{Code, Diagnostic, Label, Problem, Report};
 use crate::expand::Expander;
 use crate::link::Linker;
+use crate::link::survey::Survey;
 use crate::source_map::SourceMap;
 use crate::syntax::ast::{FileItem, StatementKind};
-use crate::unit::Unit;
+use crate::unit::{Parsed, Unit};
 use crate::{limits, variants};
 
 /// How to compile.
@@ -24,7 +25,7 @@ pub struct Settings {
 }
 
 /// Compiles graph files. It reads each file and compiles each shader once, so make a new one
-/// when files may have changed.
+/// when files may have changed, or tell it which with [`Compiler::edit`].
 ///
 /// ```
 /// # use rgraph_compiler::{Compiler, Settings};
@@ -38,13 +39,14 @@ pub struct Settings {
 /// assert_eq!(output.graphs[0].passes[0].name, "Fill");
 /// ```
 pub struct Compiler {
-    files: Files,
-    shaders: Shaders,
+    pub(crate) files: Files,
+    pub(crate) parsed: Parsed,
+    pub(crate) shaders: Shaders,
     schedule: Schedule,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Goal {
+pub(crate) enum Goal {
     Diagnostics,
     Plans,
     MappedPlans,
@@ -73,6 +75,7 @@ impl Compiler {
     pub fn new(settings: Settings) -> Self {
         Self {
             files: Files::new(settings.include),
+            parsed: Parsed::default(),
             shaders: Shaders::default(),
             schedule: settings.schedule,
         }
@@ -96,7 +99,7 @@ impl Compiler {
     fn read(&mut self, path: &Path, goal: Goal) -> Output {
         let name = FileName::Disk(path.to_owned());
         match self.files.text(&name) {
-            Ok(file) => self.compile_file(file, goal),
+            Ok(file) => self.compile_file(file, goal, None),
             Err(error) => {
                 let message = format!("cannot read `{}`: {error}", name.path().display());
                 let location = Location {
@@ -127,7 +130,7 @@ impl Compiler {
     /// Compiles `text` as if the file at `path` held it.
     pub fn compile_text(&mut self, path: impl AsRef<Path>, text: &str) -> Output {
         let file = self.files.provide(FileName::Disk(path.as_ref().to_owned()), text);
-        self.compile_file(file, Goal::Plans)
+        self.compile_file(file, Goal::Plans, None)
     }
 
     /// Every file on disk that the results so far depend on.
@@ -140,10 +143,15 @@ impl Compiler {
         &self.shaders
     }
 
-    fn compile_file(&mut self, root: Arc<SourceFile>, goal: Goal) -> Output {
+    pub(crate) fn compile_file(
+        &mut self,
+        root: Arc<SourceFile>,
+        goal: Goal,
+        mut survey: Option<&mut Survey>,
+    ) -> Output {
         let mut report = Report::default();
-        let unit = Unit::load(root, &mut self.files, &mut report);
-        let declared: Vec<_> = (unit.files.iter().take(1).flatten())
+        let unit = Unit::load(root, &mut self.files, &mut self.parsed, &mut report);
+        let declared: Vec<_> = (unit.statements().take_while(|statement| statement.span.file == 0))
             .filter_map(|statement| match &statement.kind {
                 StatementKind::Item(FileItem::Graph(graph)) => Some((graph, statement.span)),
                 _ => None,
@@ -166,7 +174,12 @@ impl Compiler {
             if report.should_stop() {
                 break;
             }
-            let linker = Linker::new(&mut self.files, &mut self.shaders, &unit.sources);
+            let linker = Linker::new(
+                &mut self.files,
+                &mut self.shaders,
+                &unit.sources,
+                survey.as_deref_mut(),
+            );
             let maps = (goal == Goal::MappedPlans).then(|| source_maps.push_mut(Vec::new()));
             graphs.extend(variants::compile(
                 &unit,

@@ -7,8 +7,11 @@ use rgraph_spirv::{Location, SourceFile};
 /// Bytes of one graph file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Span {
+    /// Which of the compilation's files.
     pub file: u32,
+    /// The first byte.
     pub start: u32,
+    /// The byte after the last.
     pub end: u32,
 }
 
@@ -38,6 +41,10 @@ impl Sources {
     pub fn add(&mut self, file: Arc<SourceFile>) -> u32 {
         self.0.push(file);
         self.0.len() as u32 - 1
+    }
+
+    pub fn all(&self) -> &[Arc<SourceFile>] {
+        &self.0
     }
 
     pub fn file(&self, span: Span) -> &Arc<SourceFile> {

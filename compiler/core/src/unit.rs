@@ -1,31 +1,43 @@
 //! A graph file with all that it uses, parsed.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use rgraph_spirv::{FileName, Files, SourceFile};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diagnostic::{Code, Outcome, Problem, Report};
 use crate::limits;
 use crate::source::{Sources, Span};
-use crate::syntax::ast::{Assert, Block, FileItem, GraphItem, Name, StatementKind};
+use crate::syntax::ast::{Assert, Block, FileItem, GraphItem, Name, Statement, StatementKind};
 use crate::syntax::parse;
+
+type Statements = Arc<Block<FileItem>>;
 
 #[derive(Debug, Default)]
 pub struct Unit {
     pub sources: Sources,
     /// The statements of each file, the root's first.
-    pub files: Vec<Block<FileItem>>,
+    pub files: Vec<Statements>,
     /// Whether a used file could not be read, so that any name may have been declared there.
     pub lacks_a_file: bool,
 }
 
-/// What makes two paths the same file.
-fn identity(name: &FileName) -> PathBuf {
-    match name {
-        FileName::Disk(path) => path.canonicalize().unwrap_or_else(|_| path.clone()),
-        FileName::Std(name) => name.into(),
+/// The used files that have parsed with no error, by name and by the number that their spans have.
+#[derive(Default)]
+pub struct Parsed(FxHashMap<(FileName, u32), (Arc<SourceFile>, Statements)>);
+
+impl Parsed {
+    fn get(&mut self, file: &Arc<SourceFile>, index: u32, report: &mut Report) -> Statements {
+        let key = (file.name.clone(), index);
+        if let Some((_, block)) = self.0.get(&key).filter(|(known, _)| Arc::ptr_eq(known, file)) {
+            return block.clone();
+        }
+        let raised = report.raised();
+        let block = Arc::new(parse(&file.text, index, report));
+        if index > 0 && report.raised() == raised {
+            self.0.insert(key, (file.clone(), block.clone()));
+        }
+        block
     }
 }
 
@@ -40,9 +52,14 @@ pub fn where_paths_lead(path: &str) -> &'static str {
 }
 
 impl Unit {
+    /// Those of all its files.
+    pub fn statements(&self) -> impl Iterator<Item = &Statement<FileItem>> {
+        self.files.iter().flat_map(|block| block.iter())
+    }
+
     /// Whether it has an `assert memory`, the one check that needs a finished plan.
     pub fn asserts_memory(&self) -> bool {
-        self.files.iter().flatten().any(|statement| match &statement.kind {
+        self.statements().any(|statement| match &statement.kind {
             StatementKind::Item(FileItem::Graph(it) | FileItem::Section(it)) => {
                 asserts_memory(&it.body)
             }
@@ -51,9 +68,14 @@ impl Unit {
         })
     }
 
-    pub fn load(root: Arc<SourceFile>, files: &mut Files, report: &mut Report) -> Self {
+    pub fn load(
+        root: Arc<SourceFile>,
+        files: &mut Files,
+        parsed: &mut Parsed,
+        report: &mut Report,
+    ) -> Self {
         let mut unit = Self::default();
-        let mut seen = FxHashSet::from_iter([identity(&root.name)]);
+        let mut seen = FxHashSet::from_iter([files.identity(&root.name)]);
         let (mut queue, mut bytes) = (vec![root], 0);
         while let Some(file) = queue.get(unit.files.len()).cloned() {
             let index = unit.sources.add(file.clone());
@@ -68,12 +90,14 @@ impl Unit {
             if report.should_stop() {
                 break;
             }
-            let block = parse(&file.text, index, report);
-            for statement in &block {
+            let block = parsed.get(&file, index, report);
+            for statement in block.iter() {
                 match &statement.kind {
                     StatementKind::Item(FileItem::Use(path)) => {
                         match report.take(used_file(path, &file.name, files)) {
-                            Some(used) if seen.insert(identity(&used.name)) => queue.push(used),
+                            Some(used) if seen.insert(files.identity(&used.name)) => {
+                                queue.push(used)
+                            }
                             Some(_) => {}
                             None => unit.lacks_a_file = true,
                         }

@@ -69,6 +69,7 @@ pub fn compile(
         if report.should_stop() {
             break;
         }
+        linker.survey(&expansion.frame, &expansion.choice, tables);
         expansion.owners.into_iter().for_each(|(span, exists)| verdicts.note_owner(span, exists));
         let checked = flow::check(&expansion.frame, tables, &mut verdicts, report);
         if let Some((checked, scheduler)) = checked.zip(scheduler.as_mut()) {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use crate::{Constant, SourceFile, text};
+use crate::{Constant, FileName, SourceFile, text};
 
 /// Preprocessor definitions, by name.
 pub type Defines = BTreeMap<String, Constant>;
@@ -51,6 +51,15 @@ impl<T: Clone> DefineCache<T> {
         let key = self.groups[index].key(defines);
         self.groups[index].results.insert(key, result.clone());
         result
+    }
+}
+
+impl<T> DefineCache<T> {
+    /// Keeps the results that `keep` wants, and that are known to have read no `stale` file.
+    pub fn retain(&mut self, stale: &[FileName], mut keep: impl FnMut(&T) -> bool) {
+        let is_fresh = |all: &Vec<Arc<SourceFile>>| all.iter().all(|it| !stale.contains(&it.name));
+        self.groups.retain(|group| group.sources.as_ref().is_some_and(is_fresh));
+        self.groups.iter_mut().for_each(|group| group.results.retain(|_, result| keep(result)));
     }
 }
 

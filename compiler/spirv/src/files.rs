@@ -1,6 +1,6 @@
 //! Finds and reads the files that a graph names, and remembers which were read.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::io::{self, Read};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -51,12 +51,23 @@ pub struct Location {
     pub range: Range<usize>,
 }
 
+/// The one path of a file, which need not exist.
+pub(crate) fn real(path: &Path) -> PathBuf {
+    let beside = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
+    (path.canonicalize().ok().or_else(beside))
+        .unwrap_or_else(|| std::path::absolute(path).unwrap_or_else(|_| path.into()))
+}
+
 /// The search path, and each file read so far. One compilation reads a file once.
 #[derive(Debug, Default)]
 pub struct Files {
     include: Vec<PathBuf>,
     texts: HashMap<FileName, Arc<SourceFile>>,
-    read: Vec<PathBuf>,
+    read: BTreeSet<PathBuf>,
+    missed: BTreeSet<PathBuf>,
+    identities: HashMap<FileName, FileName>,
+    /// What an editor holds, by identity.
+    unsaved: HashMap<FileName, Arc<str>>,
 }
 
 impl Files {
@@ -71,17 +82,48 @@ impl Files {
     }
 
     /// The file that `from` means by `path`, if there is one.
-    pub fn find(&self, path: &str, from: &FileName) -> Option<FileName> {
+    pub fn find(&mut self, path: &str, from: &FileName) -> Option<FileName> {
         let in_library = |name: String| rgraph_shaders::file(&name).map(|_| FileName::Std(name));
         match from {
             _ if path.starts_with("std/") => in_library(path.to_owned()),
             FileName::Std(name) => in_library(format!("{}/{path}", name.rsplit_once('/')?.0)),
-            FileName::Disk(from) => (from.parent().into_iter())
-                .chain(self.include.iter().map(PathBuf::as_path))
-                .map(|folder| folder.join(path))
-                .find(|candidate| candidate.is_file())
-                .map(FileName::Disk),
+            FileName::Disk(from) => {
+                let folders = from.parent().into_iter().chain(self.include.iter().map(|it| &**it));
+                for candidate in folders.map(|folder| folder.join(path)) {
+                    let is_unsaved =
+                        || self.unsaved.contains_key(&FileName::Disk(real(&candidate)));
+                    if candidate.is_file() || !self.unsaved.is_empty() && is_unsaved() {
+                        return Some(FileName::Disk(candidate));
+                    }
+                    self.missed.insert(candidate);
+                }
+                None
+            }
         }
+    }
+
+    /// The paths at which [`Files::find`] has found no file.
+    pub fn missed(&self) -> impl Iterator<Item = &Path> {
+        self.missed.iter().map(PathBuf::as_path)
+    }
+
+    /// The same for all names of one file.
+    pub fn identity(&mut self, name: &FileName) -> FileName {
+        identity(&mut self.identities, name).clone()
+    }
+
+    /// From now on the file at `path` holds `text`, by whichever name it is reached; with `None`,
+    /// it is read again. Gives the names under which it had been read.
+    pub fn edit(&mut self, path: &Path, text: Option<&str>) -> Vec<FileName> {
+        let edited = self.identity(&FileName::Disk(path.to_owned()));
+        let stale =
+            self.texts.extract_if(|name, _| *identity(&mut self.identities, name) == edited);
+        let stale = stale.map(|(name, _)| name).collect();
+        match text {
+            Some(text) => self.unsaved.insert(edited, text.into()),
+            None => self.unsaved.remove(&edited),
+        };
+        stale
     }
 
     /// Reads a binary file.
@@ -108,6 +150,11 @@ impl Files {
         if let Some(file) = self.texts.get(name) {
             return Ok(file.clone());
         }
+        if !self.unsaved.is_empty()
+            && let Some(text) = self.unsaved.get(identity(&mut self.identities, name)).cloned()
+        {
+            return Ok(self.provide(name.clone(), &text));
+        }
         let text = String::from_utf8(self.bytes(name)?).map_err(|error| {
             let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
             let line = valid.split(|&byte| byte == b'\n').count();
@@ -126,14 +173,19 @@ impl Files {
 
     /// Notes a file that another program read for this compilation.
     pub fn depend_on(&mut self, path: &Path) {
-        self.read.push(path.to_owned());
+        self.read.insert(path.to_owned());
     }
 
     /// Every file on disk that was read, or tried, sorted.
     pub fn dependencies(&self) -> Vec<PathBuf> {
-        let mut paths = self.read.clone();
-        paths.sort();
-        paths.dedup();
-        paths
+        self.read.iter().cloned().collect()
+    }
+}
+
+fn identity<'a>(known: &'a mut HashMap<FileName, FileName>, name: &'a FileName) -> &'a FileName {
+    match name {
+        FileName::Std(_) => name,
+        FileName::Disk(_) if known.contains_key(name) => &known[name],
+        FileName::Disk(path) => known.entry(name.clone()).or_insert(FileName::Disk(real(path))),
     }
 }

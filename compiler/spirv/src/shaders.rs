@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rgraph_plan::ShaderStage;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::cache::{DefineCache, Defines};
 use crate::constant::{Settable, Values};
@@ -16,7 +16,8 @@ type Outcome<T> = Result<T, ShaderError>;
 /// A file, with the entry point if its language compiles one at a time.
 type Input = (FileName, Option<(String, ShaderStage)>);
 
-/// What has been compiled so far. It goes with one [`Files`]: when files change, make both anew.
+/// What has been compiled so far. It goes with one [`Files`]: when files change, make both anew,
+/// or call [`Shaders::forget`].
 ///
 /// ```
 /// use rgraph_plan::ShaderStage;
@@ -33,11 +34,11 @@ type Input = (FileName, Option<(String, ShaderStage)>);
 #[derive(Default)]
 pub struct Shaders {
     tools: Tools,
-    /// Indices into `units`.
+    /// Keys of `units`.
     loaded: FxHashMap<Input, DefineCache<Outcome<usize>>>,
     /// Defines that differ often select the same WGSL.
     parsed: FxHashMap<Arc<wgsl::Expanded>, Outcome<usize>>,
-    units: Vec<Unit>,
+    units: Units,
 }
 
 /// A WGSL file under one set of defines.
@@ -75,7 +76,20 @@ impl Shaders {
                 })?
             }
         };
-        self.units[index].compile(request)
+        self.units.all.get_mut(&index).expect("a loaded unit is kept").compile(request)
+    }
+
+    /// Drops what may depend on these files, and what failed to load.
+    pub fn forget(&mut self, stale: &[FileName]) {
+        let mut kept = FxHashSet::default();
+        for cache in self.loaded.values_mut() {
+            cache.retain(stale, |unit| {
+                kept.extend(unit.as_ref().ok().copied());
+                unit.is_ok()
+            });
+        }
+        self.parsed.retain(|_, unit| unit.as_ref().is_ok_and(|unit| kept.contains(unit)));
+        self.units.all.retain(|unit, _| kept.contains(unit));
     }
 
     /// The entry points of a file. The stage is `None` where the source leaves it to the caller,
@@ -91,14 +105,14 @@ impl Shaders {
             Language::Spirv => self.load_spirv(files, file)?,
             Language::External(language) => return external::entries(files, file, language),
         };
-        let entries = self.units[index].entries.iter();
+        let entries = self.units.all[&index].entries.iter();
         Ok(entries.map(|(name, stage)| (name.clone(), Some(*stage))).collect())
     }
 
     /// Each distinct WGSL text that has been compiled, as naga saw it.
     pub fn wgsl(&self) -> Vec<WgslText<'_>> {
         let texts = self.parsed.iter().filter_map(|(expanded, unit)| {
-            let unit = &self.units[*unit.as_ref().ok()?];
+            let unit = &self.units.all[unit.as_ref().ok()?];
             let Program::Wgsl(program) = &unit.program else { return None };
             let entries = unit.compiled.keys().map(|(entry, values)| {
                 let values = values.iter().map(|&(at, value)| {
@@ -172,13 +186,20 @@ struct Unit {
     compiled: FxHashMap<(usize, Values), Outcome<Arc<Compiled>>>,
 }
 
-fn add(units: &mut Vec<Unit>, program: Program) -> usize {
+#[derive(Default)]
+struct Units {
+    all: FxHashMap<usize, Unit>,
+    last_key: usize,
+}
+
+fn add(units: &mut Units, program: Program) -> usize {
     let entries = match &program {
         Program::Wgsl(program) => program.entries(),
         Program::Spirv(program, _) => program.entries(),
     };
-    units.push(Unit { program, entries, compiled: FxHashMap::default() });
-    units.len() - 1
+    units.last_key += 1;
+    units.all.insert(units.last_key, Unit { program, entries, compiled: FxHashMap::default() });
+    units.last_key
 }
 
 impl Unit {

@@ -10,7 +10,7 @@ use std::fmt;
 use rgraph_spirv::Location;
 
 pub use fix::{Edit, Fix};
-pub(crate) use fix::{Suggestion, guesses};
+pub(crate) use fix::{HOLE, Suggestion, guesses};
 pub(crate) use problem::{Outcome, Problem, did_you_mean, listed, nearest};
 pub(crate) use report::Report;
 

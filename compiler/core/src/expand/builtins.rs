@@ -10,7 +10,7 @@ use crate::source::Span;
 use crate::syntax::ast::{Expr, Name};
 
 /// Each function, with the least and the most arguments that it takes.
-const FUNCTIONS: &[(&str, usize, usize)] = &[
+pub const FUNCTIONS: &[(&str, usize, usize)] = &[
     ("ceil", 1, 1),
     ("floor", 1, 1),
     ("next_pow2", 1, 1),

@@ -14,7 +14,7 @@ use crate::source::Span;
 use crate::syntax::ast::{Expr, Label, Name, Parameter};
 
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+pub enum Kind {
     Image,
     Buffer,
     AccelerationStructure,
@@ -27,7 +27,7 @@ enum Kind {
     Any,
 }
 
-const KINDS: &[(&str, Kind)] = &[
+pub const PARAMETER_KINDS: &[(&str, Kind)] = &[
     ("image", Kind::Image),
     ("buffer", Kind::Buffer),
     ("acceleration_structure", Kind::AccelerationStructure),
@@ -47,7 +47,7 @@ const KINDS: &[(&str, Kind)] = &[
 
 fn kind_of(parameter: &Parameter) -> Outcome<Kind> {
     let word = &parameter.ty.name;
-    meaning("type of parameter", &word.text, word.span, KINDS)
+    meaning("type of parameter", &word.text, word.span, PARAMETER_KINDS)
 }
 
 impl<'a> Expander<'a, '_> {

@@ -80,10 +80,10 @@ type Select<'a, S, T> = for<'g> fn(&'g mut Globals<'a>) -> &'g mut Namespace<'a,
 
 impl<'a, 'r> Expander<'a, 'r> {
     pub(super) fn resolve_globals(&mut self) {
-        let statements = || self.unit.files.iter().flatten();
+        let unit = self.unit;
         let globals = &mut self.globals;
         globals.doubts_all = self.unit.lacks_a_file;
-        for statement in statements() {
+        for statement in unit.statements() {
             let StatementKind::Item(item) = &statement.kind else {
                 // Only its head can have declared a name.
                 globals.doubts.extend(words(self.unit.sources.text(statement.span)).take(3));
@@ -103,8 +103,7 @@ impl<'a, 'r> Expander<'a, 'r> {
                 FileItem::Graph(_) | FileItem::Use(_) => Ok(()),
             });
         }
-        let unit = self.unit;
-        for statement in unit.files.iter().flatten() {
+        for statement in unit.statements() {
             let outcome = match &statement.kind {
                 _ if self.report.should_stop() => return,
                 StatementKind::Item(FileItem::Const(name, _)) => {

@@ -27,9 +27,13 @@ use crate::source::Span;
 use crate::syntax::ast::{self, Block, GraphItem, StatementKind};
 use crate::unit::Unit;
 use asserts::PassNames;
+pub use builtins::FUNCTIONS;
+pub use calls::PARAMETER_KINDS;
 use globals::Globals;
 use mips::MipCounts;
+pub use records::usual_types;
 use scope::Activation;
+pub use scope::words;
 use value::Value;
 
 /// Which variant: each option's value, and the mip counts that structure depends on.

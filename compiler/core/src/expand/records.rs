@@ -33,6 +33,12 @@ fn primitive(name: &str) -> Option<(Type, u32)> {
     Some((Type::Matrix { scalar: Scalar::F32, columns, rows, stride, row_major: false }, stride))
 }
 
+/// The built-in types to suggest.
+pub fn usual_types<'a>() -> impl Iterator<Item = &'a str> {
+    let composites = "vec2 vec3 vec4 uvec2 uvec3 uvec4 ivec2 ivec3 ivec4 mat3 mat4";
+    SCALARS.iter().map(|row| row.0).chain(composites.split(' '))
+}
+
 /// The alignment that even scalar block layout demands.
 fn scalar_alignment(ty: &Type) -> u32 {
     match ty {
@@ -92,16 +98,7 @@ impl<'a> Expander<'a, '_> {
                 Element { ty, alignment, weight: 1, span: name.span, fields: Rc::default() }
             }
             None => {
-                let usual = [
-                    "vec2", "vec3", "vec4", "uvec2", "uvec3", "uvec4", "ivec2", "ivec3", "ivec4",
-                    "mat3", "mat4",
-                ];
-                let known = self
-                    .globals
-                    .records
-                    .names()
-                    .chain(SCALARS.iter().map(|row| row.0))
-                    .chain(usual);
+                let known = self.globals.records.names().chain(usual_types());
                 let help = "write a type such as `f32`, `uvec2` or `mat4`, or declare a `record`";
                 return Err(self.unknown("type", word, name.name.span, known, help));
             }

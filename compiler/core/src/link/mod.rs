@@ -7,6 +7,7 @@ mod interface;
 mod layout;
 mod push;
 mod record;
+pub mod survey;
 mod unmatched;
 mod uses;
 mod variable;
@@ -25,6 +26,7 @@ use crate::syntax::ast::Name;
 use crate::unit::where_paths_lead;
 use bind::{Bound, Usage};
 pub use record::{can_hold, same_layout};
+use survey::Survey;
 
 /// A stage of a pipeline, compiled.
 #[derive(Clone)]
@@ -50,6 +52,7 @@ pub struct Linker<'c> {
     pub shaders: &'c mut Shaders,
     pub sources: &'c Sources,
     stages: FxHashMap<StageKey, Outcome<Shader>>,
+    survey: Option<&'c mut Survey>,
 }
 
 /// What the checks of one pass share.
@@ -70,8 +73,13 @@ struct Linked {
 }
 
 impl<'c> Linker<'c> {
-    pub fn new(files: &'c mut Files, shaders: &'c mut Shaders, sources: &'c Sources) -> Self {
-        Self { files, shaders, sources, stages: FxHashMap::default() }
+    pub fn new(
+        files: &'c mut Files,
+        shaders: &'c mut Shaders,
+        sources: &'c Sources,
+        survey: Option<&'c mut Survey>,
+    ) -> Self {
+        Self { files, shaders, sources, stages: FxHashMap::default(), survey }
     }
 
     pub fn link(&mut self, frame: &mut Frame<'_>, tables: &mut Tables, report: &mut Report) {

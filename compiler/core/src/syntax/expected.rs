@@ -26,8 +26,21 @@ enum Remedy {
 /// The syntax error that `node`, a part of `whole`, marks, if it marks one.
 #[inline]
 pub fn expected(node: Node<'_>, whole: Node<'_>) -> Option<Problem> {
+    lack(node.rule()).map(|(wanted, remedy)| describe(node, whole, wanted, remedy))
+}
+
+/// The keywords of which `rule` marks the absence.
+pub fn wanted_words(rule: Rule) -> Option<&'static str> {
+    match lack(rule)? {
+        (_, Remedy::Words(words)) => Some(words),
+        _ => None,
+    }
+}
+
+#[inline]
+fn lack(rule: Rule) -> Option<(&'static str, Remedy)> {
     use Remedy::{Help, Words};
-    let (wanted, remedy) = match node.rule() {
+    Some(match rule {
         Rule::want_file_item => ("a declaration", Words(FILE_WORDS)),
         Rule::want_graph_item => ("a statement of a graph", Words(GRAPH_WORDS)),
         Rule::want_pass_item => ("a statement of a pass", Words(PASS_WORDS)),
@@ -76,8 +89,7 @@ pub fn expected(node: Node<'_>, whole: Node<'_>) -> Option<Problem> {
         Rule::want_close_paren => ("`,` or `)`", Help("part values with `,`, and close with `)`")),
         Rule::want_close_bracket => ("`]`", Help("close with `]`")),
         _ => return None,
-    };
-    Some(describe(node, whole, wanted, remedy))
+    })
 }
 
 #[cold]

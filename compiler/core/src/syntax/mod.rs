@@ -1,11 +1,14 @@
 //! Text to syntax tree. `rgraph.pest` is the grammar; the rest builds the tree from its pairs.
 
 pub mod ast;
+mod context;
 mod cursor;
 mod expected;
 mod expr;
+mod format;
 mod items;
 mod pass;
+mod tokens;
 mod tree;
 
 use std::cmp::Ordering;
@@ -16,7 +19,9 @@ use crate::diagnostic::{Code, Outcome, Problem, Report};
 use crate::limits;
 use crate::source::Span;
 use ast::{FileItem, Statement, StatementKind};
+pub use context::{Wanted, wanted_at_hole};
 use cursor::Builder;
+pub use format::format;
 use tree::Tree;
 
 mod grammar {
@@ -28,7 +33,18 @@ mod grammar {
 use grammar::{Grammar, Rule};
 
 /// Parses a file. A statement with a syntax error is reported, and kept as `Broken`.
-pub fn parse(text: &str, file: u32, report: &mut Report) -> ast::Block<ast::FileItem> {
+pub fn parse(text: &str, file: u32, report: &mut Report) -> ast::Block<FileItem> {
+    let whole = Span { file, start: 0, end: text.len() as u32 };
+    let unread = || vec![Statement { kind: StatementKind::Broken, span: whole }];
+    parse_tree(text, file, report).map_or_else(unread, |(_, block)| block)
+}
+
+/// The same, with the pairs that it was built from. `None` if the text is past a limit.
+fn parse_tree<'t>(
+    text: &'t str,
+    file: u32,
+    report: &mut Report,
+) -> Option<(Tree<'t>, ast::Block<FileItem>)> {
     let whole = check_nesting(text, file).and_then(|braces| {
         let rule = match braces {
             Ordering::Equal => Rule::file,
@@ -43,11 +59,11 @@ pub fn parse(text: &str, file: u32, report: &mut Report) -> ast::Block<ast::File
                 .help("nest blocks and brackets less deeply")
         })
     });
-    let Some((pair, braces)) = report.take(whole) else { return Vec::new() };
+    let (pair, braces) = report.take(whole)?;
     let tree = Tree::new(pair, text, file);
     let mut block = Builder { tree: &tree, braces, report }.block(tree.root(), Builder::file_item);
     adopt_strays(&mut block);
-    block
+    Some((tree, block))
 }
 
 /// What is not understood below a graph may be statements that were meant for it.

@@ -74,6 +74,10 @@ impl<'t> Node<'t> {
         &self.tree.text[self.entry().start as usize..self.entry().end as usize]
     }
 
+    pub fn children(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(self.child_after(None), move |&child| self.child_after(Some(child)))
+    }
+
     /// The pair inside this one that follows `child`, or with `None` the first.
     pub fn child_after(self, child: Option<Self>) -> Option<Self> {
         let index = child.map_or(self.index + 1, |child| child.entry().next);

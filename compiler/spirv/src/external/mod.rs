@@ -15,7 +15,7 @@ use crate::language::External;
 use crate::spirv::{self, Binary};
 use crate::{FileName, Files, Location, Request, ShaderError, SourceFile, entry, text};
 pub use outline::Outline;
-use sources::Sources;
+pub use sources::Sources;
 pub use tools::Tools;
 use tools::{Finished, Job};
 

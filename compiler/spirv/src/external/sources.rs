@@ -5,6 +5,7 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
+use crate::files::real;
 use crate::text::{self, Comments};
 use crate::{FileName, Files, ShaderError, SourceFile};
 
@@ -22,10 +23,6 @@ pub struct Sources {
     by_real_path: HashMap<PathBuf, usize>,
     /// The folder under which the compiler reads copies, if it does.
     mirror: Option<PathBuf>,
-}
-
-fn real(path: &Path) -> PathBuf {
-    path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.into())
 }
 
 impl Sources {

@@ -112,11 +112,7 @@ impl Expander<'_> {
         depth: usize,
     ) -> Result<(), ShaderError> {
         // Two spellings of a path are one file. That also ends every cycle.
-        let identity = match name {
-            FileName::Disk(path) => path.canonicalize().map_or(name.clone(), FileName::Disk),
-            FileName::Std(_) => name.clone(),
-        };
-        if !self.seen.insert(identity) {
+        if !self.seen.insert(self.files.identity(name)) {
             return Ok(());
         }
         let included = |error: ShaderError| error.at(directive.cloned(), "included here");
