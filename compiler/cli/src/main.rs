@@ -6,7 +6,9 @@ mod completions;
 mod diff;
 mod explain;
 mod failure;
+mod fmt;
 mod input;
+mod lsp;
 mod new;
 mod output;
 mod plan;
@@ -36,6 +38,8 @@ enum Command {
     Verify(verify::Verify),
     Run(run::Run),
     Reflect(reflect::Reflect),
+    Fmt(fmt::Fmt),
+    Lsp(lsp::Lsp),
     Diff(diff::Diff),
     Explain(explain::Explain),
     New(new::New),
@@ -54,6 +58,8 @@ fn run() -> ExitCode {
         Command::Verify(command) => command.run(),
         Command::Run(command) => command.run(),
         Command::Reflect(command) => command.run(),
+        Command::Fmt(command) => command.run(),
+        Command::Lsp(command) => command.run(),
         Command::Diff(command) => command.run(),
         Command::Explain(command) => command.run(),
         Command::New(command) => command.run(),

@@ -51,6 +51,29 @@ pub struct Location {
     pub range: Range<usize>,
 }
 
+fn read_bytes(source: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    source.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > MAX_FILE_BYTES {
+        let cause = format!("it is past the limit of {} MiB", MAX_FILE_BYTES >> 20);
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, cause));
+    }
+    Ok(bytes)
+}
+
+fn decode(bytes: Vec<u8>) -> io::Result<String> {
+    String::from_utf8(bytes).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = valid.split(|&byte| byte == b'\n').count();
+        io::Error::new(io::ErrorKind::InvalidData, format!("line {line} is not UTF-8 text"))
+    })
+}
+
+/// Reads UTF-8 text within the limit of a file, with its byte-order mark if it has one.
+pub fn read_text(source: impl Read) -> io::Result<String> {
+    decode(read_bytes(source)?)
+}
+
 /// The one path of a file, which need not exist.
 pub(crate) fn real(path: &Path) -> PathBuf {
     let beside = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
@@ -134,13 +157,7 @@ impl Files {
             }
             FileName::Disk(path) => {
                 self.depend_on(path);
-                let mut bytes = Vec::new();
-                std::fs::File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-                if bytes.len() as u64 > MAX_FILE_BYTES {
-                    let cause = format!("it is past the limit of {} MiB", MAX_FILE_BYTES >> 20);
-                    return Err(io::Error::new(io::ErrorKind::FileTooLarge, cause));
-                }
-                Ok(bytes)
+                read_bytes(std::fs::File::open(path)?)
             }
         }
     }
@@ -155,11 +172,7 @@ impl Files {
         {
             return Ok(self.provide(name.clone(), &text));
         }
-        let text = String::from_utf8(self.bytes(name)?).map_err(|error| {
-            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-            let line = valid.split(|&byte| byte == b'\n').count();
-            io::Error::new(io::ErrorKind::InvalidData, format!("line {line} is not UTF-8 text"))
-        })?;
+        let text = decode(self.bytes(name)?)?;
         Ok(self.provide(name.clone(), &text))
     }
 

@@ -6,6 +6,8 @@ mod ci;
 mod depfile;
 mod diff;
 mod explain;
+mod fmt;
+mod lsp;
 mod new;
 mod plan;
 mod run;

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 
 use rgraph_plan::Format;
-use rgraph_spirv::FileName;
+use rgraph_spirv::{Compiled, FileName, Request};
 use rustc_hash::FxHashSet;
 
 use super::index::{Index, Kind};
@@ -38,11 +39,17 @@ impl Compiler {
         text: &str,
         range: Range<usize>,
     ) -> Vec<Completion> {
-        let holed = [&text[..range.start], HOLE, &text[range.end..]].concat();
+        let mut holed = [&text[..range.start], HOLE, &text[range.end..]].concat();
         if holed.len() > crate::limits::SOURCE_BYTES {
             return Vec::new();
         }
         let (wanted, offset) = (wanted_at_hole(&holed, range.start as u32), range.start as u32);
+        let is_assigned = |it: &Wanted| matches!(it, Wanted::PushMember | Wanted::ShaderConstant);
+        if wanted.iter().any(is_assigned)
+            && !text[range.end..].trim_start().starts_with(['=', '.', '['])
+        {
+            holed.insert_str(range.start + HOLE.len(), " = 0");
+        }
         let identity = self.files.identity(&FileName::Disk(path.to_owned()));
         self.edit(path, Some(&holed));
         let mut found = Vec::new();
@@ -50,11 +57,8 @@ impl Compiler {
             let index = self.index_with_hole(root, Some((&identity, offset)));
             for wanted in &wanted {
                 found.extend(declared(wanted, &index));
-                found.extend(self.built_in(wanted, root).into_iter().map(|text| Completion {
-                    text,
-                    kind: None,
-                    detail: String::new(),
-                    doc: String::new(),
+                found.extend(self.undeclared(wanted, root, &index).into_iter().map(|text| {
+                    Completion { text, kind: None, detail: String::new(), doc: String::new() }
                 }));
             }
         }
@@ -64,7 +68,24 @@ impl Compiler {
         found
     }
 
-    fn built_in(&mut self, wanted: &Wanted, root: &Path) -> Vec<String> {
+    /// The shaders of the hole's pass with no defines, since a pass that is being typed may not
+    /// get as far as linking.
+    fn shaders_at_hole(&mut self, index: &Index) -> Vec<Arc<Compiled>> {
+        let words = index.shader_words.iter().filter(|(span, _)| index.text(**span) == HOLE);
+        let paths = words.flat_map(|(_, word)| &word.shaders);
+        let compile = |file: &FileName| {
+            let entries = self.shaders.entry_points(&mut self.files, file, &[]).ok()?;
+            let (entry, stage) =
+                entries.into_iter().find_map(|(name, stage)| Some((name, stage?)))?;
+            let request =
+                Request { file: file.clone(), entry, stage, defines: vec![], constants: vec![] };
+            self.shaders.compile(&mut self.files, &request).ok()
+        };
+        paths.filter_map(|path| index.paths.get(path)?.as_ref()).filter_map(compile).collect()
+    }
+
+    /// The words that no graph file declares.
+    fn undeclared(&mut self, wanted: &Wanted, root: &Path, index: &Index) -> Vec<String> {
         let words: Vec<&str> = match wanted {
             Wanted::Words(words) => words.split_whitespace().collect(),
             Wanted::Value => {
@@ -74,6 +95,14 @@ impl Compiler {
             Wanted::Type => usual_types().collect(),
             Wanted::ParameterType => PARAMETER_KINDS.iter().map(|row| row.0).collect(),
             Wanted::BindingKind => DESCRIPTOR_KINDS.iter().map(|row| row.0).collect(),
+            Wanted::Variable | Wanted::PushMember | Wanted::ShaderConstant => {
+                let names = |shader: &Arc<Compiled>| match wanted {
+                    Wanted::PushMember => shader.push_members.clone(),
+                    Wanted::ShaderConstant => shader.constants.clone(),
+                    _ => shader.declared.iter().flat_map(|it| it.names.clone()).collect(),
+                };
+                return self.shaders_at_hole(index).iter().flat_map(names).collect();
+            }
             Wanted::Checked => {
                 let edits =
                     self.check(root).into_iter().flat_map(|it| it.fixes).flat_map(|it| it.edits);

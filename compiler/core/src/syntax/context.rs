@@ -28,6 +28,10 @@ pub enum Wanted {
     PartOf(String),
     /// A word that only expanding and linking know.
     Checked,
+    /// A name of the pass's shaders.
+    Variable,
+    PushMember,
+    ShaderConstant,
 }
 
 /// Nothing if the hole is in a comment or a path, or is a name that is being declared.
@@ -57,7 +61,9 @@ fn wanted_word(path: &[Node<'_>]) -> Vec<Wanted> {
         (Rule::type_name, Rule::set_binding) => vec![BindingKind],
         (Rule::type_name, _) => vec![Type],
         (Rule::reference, Rule::owner | Rule::after | Rule::before) => vec![Pass],
-        (Rule::reference, Rule::push_member) | (Rule::label, Rule::bind_as) => vec![Checked],
+        (Rule::reference, Rule::push_member) => vec![Checked, PushMember],
+        (Rule::label, Rule::bind_as) => vec![Checked, Variable],
+        (Rule::define, _) if first_word(path[1]) == "constant" => vec![Checked, ShaderConstant],
         (Rule::reference, _) => vec![Target, Words("previous")],
         (Rule::member, _) => match rule(3) {
             Rule::push_member if rule(2) == Rule::reference => Vec::new(),
@@ -87,7 +93,7 @@ fn wanted_word(path: &[Node<'_>]) -> Vec<Wanted> {
         (Rule::param, _) if !is_first => vec![Words("ratio u32 i32 f32")],
         (Rule::choices, _) if is_first => vec![Words("bool")],
         (Rule::words | Rule::from_state | Rule::to_state | Rule::in_stages | Rule::blit, _)
-        | (Rule::shader | Rule::stage | Rule::define, _) => vec![Checked],
+        | (Rule::shader | Rule::stage, _) => vec![Checked],
         (Rule::option, _) if !is_first => vec![Checked],
         _ => Vec::new(),
     }

@@ -131,6 +131,7 @@ impl<'t> Printer<'t> {
             "{" => 0,
             "}" => usize::from(is_tall && last != "{"),
             _ if is_else && last_began => 0,
+            _ if is_tall && last == "{" => 1,
             _ if is_tall && (follows_semicolon || token.begins == Some(Begins::Statement)) => {
                 token.breaks.max(1)
             }

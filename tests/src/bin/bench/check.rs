@@ -14,7 +14,7 @@ const GRAPH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../graphs/temporal.rgr
 const RUNS: usize = 9;
 
 /// All that `rgc check` does, but for starting a process and printing a line.
-fn check() -> Compiler {
+pub fn check() -> Compiler {
     let mut compiler = Compiler::new(Settings::default());
     let diagnostics = compiler.check(GRAPH);
     assert!(diagnostics.is_empty(), "{}", diagnostics[0].render(false));

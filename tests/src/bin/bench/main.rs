@@ -2,6 +2,7 @@
 
 mod callgrind;
 mod check;
+mod editor;
 mod frames;
 mod memory;
 mod planning;
@@ -31,6 +32,8 @@ enum Benchmark {
     Gpu,
     /// Checking the temporal graph, against naga alone
     Check,
+    /// A keystroke in the language server, against a cold check
+    Editor,
     /// The CPU time of a frame of 100,000 instances, on the GPU paths against Direct
     Renderer,
     /// The picture, GPU time and memory of the Reservoir graph, against brute force and TAA
@@ -97,6 +100,8 @@ fn main() {
             (Benchmark::Gpu, _) => frames::gpu_time::measure(&arguments, &mut report),
             (Benchmark::Check, false) => check::measure(&arguments, &mut report),
             (Benchmark::Check, true) => check::probe(),
+            (Benchmark::Editor, false) => editor::measure(&arguments, &mut report),
+            (Benchmark::Editor, true) => editor::probe(),
             (Benchmark::Renderer, _) => renderer::measure(&mut report),
             (Benchmark::Reservoir, _) => reservoir::measure(&mut report),
         }

@@ -101,7 +101,7 @@ impl<'a> Resolver<'a> {
     /// Counts work. Returns whether there may be more.
     fn step(&mut self) -> bool {
         self.steps += 1;
-        let goes_on = self.steps <= limits::TOTAL_STEPS / 4 && self.nesting <= 4 * limits::NESTING;
+        let goes_on = self.steps <= limits::STEPS && self.nesting <= 4 * limits::NESTING;
         self.index.is_partial |= !goes_on;
         goes_on
     }
