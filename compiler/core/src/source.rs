@@ -74,8 +74,13 @@ impl Sources {
     pub fn doc(&self, statement: Span) -> String {
         let mut above = self.around(statement).0.trim_end_matches([' ', '\t']);
         let mut lines = Vec::new();
-        while let Some(text) = above.strip_suffix("\r\n").or(above.strip_suffix(['\n', '\r'])) {
-            let (rest, line) = text.split_at(text.rfind(['\n', '\r']).map_or(0, |end| end + 1));
+        while let Some(end) = above.bytes().next_back().filter(|end| b"\r\n".contains(end)) {
+            let text = above.strip_suffix("\r\n").unwrap_or(&above[..above.len() - 1]);
+            // One character is far quicker to search for than either of two.
+            let near = text.rfind(char::from(end)).map_or(0, |at| at + 1);
+            let other = if end == b'\n' { '\r' } else { '\n' };
+            let (rest, line) =
+                text.split_at(text[near..].rfind(other).map_or(near, |at| near + at + 1));
             match line.trim().strip_prefix("///") {
                 Some(text) if !text.starts_with('/') => {
                     lines.push(text.strip_prefix(' ').unwrap_or(text));

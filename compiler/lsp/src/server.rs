@@ -224,7 +224,14 @@ impl Server<'_> {
                 let file = workspace.file_at(uri?);
                 workspace.close(file);
             }
-            "textDocument/didSave" | "workspace/didChangeWatchedFiles" => {
+            "textDocument/didSave" => {
+                let file = workspace.file_at(uri?);
+                // Only a shader's own compiler knows an include that a macro names.
+                if !workspace.is_graph(file) {
+                    workspace.forget_results();
+                }
+            }
+            "workspace/didChangeWatchedFiles" => {
                 workspace.look_at_disk();
             }
             "workspace/didChangeWorkspaceFolders" => {

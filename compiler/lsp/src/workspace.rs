@@ -136,7 +136,7 @@ impl Workspace {
         self.forget_results();
     }
 
-    fn forget_results(&mut self) {
+    pub fn forget_results(&mut self) {
         self.roots.values_mut().for_each(|(_, known)| *known = Known::default());
         (self.symbols, self.texts) = Default::default();
     }
@@ -227,7 +227,8 @@ impl Workspace {
         };
         // The editor knows a folder by the path that it gave, which may lead through a link.
         let within = |folder: &PathBuf| {
-            Some(folder.join(path.strip_prefix(folder.canonicalize().ok()?).ok()?))
+            let real = self.compiler.files().identity(&FileName::Disk(folder.clone()));
+            Some(folder.join(path.strip_prefix(real.path()).ok()?))
         };
         Some(file_uri(self.folders.iter().find_map(within).as_ref().unwrap_or(path)))
     }

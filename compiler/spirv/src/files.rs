@@ -74,10 +74,11 @@ pub fn read_text(source: impl Read) -> io::Result<String> {
     decode(read_bytes(source)?)
 }
 
-/// The one path of a file, which need not exist.
+/// The one path of a file, which need not exist. On Windows it has no `\\?\` if it can do without,
+/// since shader compilers cannot follow an include from such a path.
 pub(crate) fn real(path: &Path) -> PathBuf {
-    let beside = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
-    (path.canonicalize().ok().or_else(beside))
+    let beside = || Some(dunce::canonicalize(path.parent()?).ok()?.join(path.file_name()?));
+    (dunce::canonicalize(path).ok().or_else(beside))
         .unwrap_or_else(|| std::path::absolute(path).unwrap_or_else(|_| path.into()))
 }
 

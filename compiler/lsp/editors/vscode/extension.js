@@ -36,7 +36,7 @@ function activate() {
 function followShaders() {
   const documentSelector = [{ scheme: "file", pattern: SHADERS }];
   const registerOptions = { documentSelector, syncKind: 2 };
-  for (const event of ["didOpen", "didChange", "didClose"]) {
+  for (const event of ["didOpen", "didChange", "didSave", "didClose"]) {
     const feature = client?.getFeature(/** @type {any} */ (`textDocument/${event}`));
     feature?.register({ id: `rgraph-shaders-${event}`, registerOptions });
   }

@@ -84,7 +84,7 @@ async function checkExtension() {
   await extension.activate();
   await extension.deactivate();
   const server = { command: "tools/rgc", args: ["lsp"] };
-  assert.deepEqual(calls, [server, { include: ["lib"] }, "start", "didOpen", "didChange", "didClose", "stop"]);
+  assert.deepEqual(calls, [server, { include: ["lib"] }, "start", "didOpen", "didChange", "didSave", "didClose", "stop"]);
   const declared = Object.keys(manifest.contributes.configuration.properties);
   assert.deepEqual(declared, Object.keys(settings).map((key) => `rgraph.${key}`));
   JSON.parse(fs.readFileSync(manifest.contributes.languages[0].configuration, "utf8"));

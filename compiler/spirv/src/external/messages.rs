@@ -94,6 +94,7 @@ pub fn range(source: &str, position: &Position, message: &str) -> Range<usize> {
 /// The files that a Makefile rule depends on; `None` if one of them can't be made out. Some
 /// compilers escape the spaces in a path and some don't, so words are joined until they name a file.
 pub fn prerequisites(rule: &str) -> Option<Vec<PathBuf>> {
+    let rule = rule.replace("\r\n", "\n");
     let mut list = rule.split_once(": ")?.1.replace("\\\n", " ").replace("$$", "$");
     for special in [" ", "#", ":", "[", "]", "\\"] {
         list = list.replace(&format!("\\{special}"), special);
@@ -116,6 +117,14 @@ pub fn prerequisites(rule: &str) -> Option<Vec<PathBuf>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_rule_goes_on_after_either_kind_of_line_end() {
+        for end in ["\n", "\r\n"] {
+            let rule = format!("out: Cargo.toml \\{end}  src/lib.rs{end}");
+            assert_eq!(prerequisites(&rule), Some(vec!["Cargo.toml".into(), "src/lib.rs".into()]));
+        }
+    }
 
     #[test]
     fn each_compilers_errors_are_read() {

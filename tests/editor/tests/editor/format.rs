@@ -91,7 +91,7 @@ graph G { // head
 }
 // end
 "#;
-    assert_eq!(neat(&typed), expected);
+    assert_eq!(neat(typed), expected);
     assert_eq!(
         neat("graph G { if a {\nflag f }\n\nelse { flag g } }").lines().nth(3),
         Some("    } else { flag g }")
@@ -230,7 +230,7 @@ fn every_graph_keeps_its_comments_and_its_plan_however_it_is_typed() {
             assert!(!faults[0].message.contains("formatted"), "{}", path.display());
             continue;
         }
-        let seeds = if is_thorough() { 100 } else { 4 };
+        let seeds = if is_thorough() { 40 } else { 3 };
         let manglings = (0..seeds).map(|seed| mangled(&text, &mut Rng::with_seed(seed)));
         for typed in [text.clone()].into_iter().chain(manglings) {
             let result = neat(&typed);

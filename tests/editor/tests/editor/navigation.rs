@@ -118,6 +118,7 @@ fn a_symbol_has_exactly_the_occurrences_that_the_compiler_gives_it() {
         "record «a» { a: u32 }; layout a { push «a» }; graph G { import buffer a: «a» }",
         "graph G { compute A { keep; after «B» }; compute «B» { keep }; const B = 1; assert «B» before A }",
         "graph G { history buffer a: u32 group «a»; history buffer b: u32 group «a» }",
+        "graph G { history buffer «a»: u32; history buffer b: u32 group «a» }",
         "uses L { keep }; graph G { compute A { use L }; uses «L» { keep }; compute B { use «L» } }",
         // Words whose place gives them another meaning.
         "graph G { option o: «low» | high = «low»; const low = 1; const p = o; assert p == «low» || «low» != o || low == 1 }",

@@ -23,10 +23,8 @@ fn an_access_keeps_its_shader_variable() {
         "if false { compute Never { shader \"x\"; sample source.mip(0) in compute } }",
     );
     let before = editor.text(MAIN);
-    assert_eq!(
-        shown(&editor.ask("prepareRename", MAIN, "image sou$rce"), &editor),
-        "main.rgraph:8 source"
-    );
+    let range = editor.ask("prepareRename", MAIN, "image sou$rce");
+    assert_eq!(shown(&editor, MAIN, &range), "main.rgraph:8 source");
     rename(&mut editor, MAIN, "image $source", "photo").unwrap();
     for kept in
         ["image photo:", "sample photo as source\n", "sample photo.mip(0) as source in compute"]
@@ -36,10 +34,6 @@ fn an_access_keeps_its_shader_variable() {
     rename(&mut editor, MAIN, "image $photo", "source").unwrap();
     assert_eq!(editor.text(MAIN), before);
     assert_eq!(problems(&editor), [""; 0]);
-}
-
-fn shown(range: &serde_json::Value, editor: &Editor) -> String {
-    crate::kit::shown(editor, MAIN, range)
 }
 
 #[test]
@@ -87,7 +81,7 @@ fn what_would_change_more_than_the_name_is_refused_with_the_reason() {
             "something else",
         ),
         (
-            "graph G { history buffer $a: u32; history buffer b: u32 group a }",
+            "graph G { for i in 0..1 { flag $a }; for i in 0..1 { flag c } }",
             "c",
             "the plan would change",
         ),

@@ -114,6 +114,11 @@ impl<'a> Resolver<'a> {
                 Property::Cube | Property::From(_) | Property::To(_) => {}
             }
         }
+        // A history with no `group` is in one of its own name, which others may join.
+        let has_group = resource.properties.iter().any(|it| matches!(it.0, Property::Group(_)));
+        if resource.ownership == Ownership::History && !has_group {
+            self.declare_anywhere(Space::Group, &resource.label.name, None);
+        }
         self.labelled(&resource.label, Kind::Resource, span);
     }
 
