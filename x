@@ -157,7 +157,7 @@ install_test() {
     . tests/install/run.sh
 }
 
-# Type-checks every crate and test for Windows. Nothing is linked, so any C compiler will do.
+# Type-checks every crate and test for Windows. No C is compiled for it, and nothing is linked.
 check_windows() {
     local -r triple=x86_64-pc-windows-msvc
     local version sysroot
@@ -170,7 +170,7 @@ check_windows() {
         [ -d "$sysroot" ] || micromamba create -q -y --no-deps -p "$sysroot" -c conda-forge "rust-std-$triple=$version"
         export CARGO_ENCODED_RUSTFLAGS="--sysroot=$sysroot"
     fi
-    env "CC_$triple=cc" "CXX_$triple=c++" "AR_$triple=$PWD/tests/install/empty-library.sh" \
+    env {CC,CXX,AR}"_$triple=$PWD/tests/install/no-compiler.sh" \
         cargo clippy --workspace --all-targets --locked --target $triple "$@" -- -D warnings
 }
 

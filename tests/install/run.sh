@@ -38,6 +38,7 @@ use_programs() (
     rgc new .
     printf 'use "std/temporal.rgraph"\nuse "std/mips.rgraph"\n' >library.rgraph
     rgc check . --deny-warnings
+    rgc fmt --check .
     rgc build frame.rgraph
     rgc run frame.rgplan --extent output=64x36 --frames 2 --validate --output color=frame.png
     is_png frame.png

@@ -37,7 +37,7 @@ impl New {
             });
         }
         terminal::note(format_args!(
-            "made a project in {}. There, try:\n  rgc check frame.rgraph\n  \
+            "made a project in `{}`. There, try:\n  rgc check frame.rgraph\n  \
              rgc run frame.rgraph --extent output=640x360 --frames 30 --output color=frame.png",
             self.folder.display(),
         ));

@@ -7,6 +7,7 @@ fn the_commands_of_a_new_projects_readme_work() {
     let project = Project(tempfile::tempdir().unwrap());
     project.succeeds("new .");
     project.succeeds("check . --deny-warnings");
+    project.succeeds("fmt --check .");
     let readme = String::from_utf8(project.read("README.md")).unwrap();
     for line in blocks(&readme).flat_map(|(_, text)| text.lines()) {
         project.succeeds(&line.strip_prefix("rgc ").unwrap().replace("640x360", "64x36"));
