@@ -16,12 +16,12 @@ use crate::{back, flow, limits};
 
 /// `None` if there is an error in this graph, or was one before. With no `schedule` it only checks.
 /// `maps`, if given, gets one for each variant.
-pub fn compile(
-    unit: &Unit,
-    syntax: &ast::Graph,
+pub fn compile<'a>(
+    unit: &'a Unit,
+    syntax: &'a ast::Graph,
     span: Span,
     schedule: Option<Schedule>,
-    mut linker: Linker<'_>,
+    mut linker: Linker<'a>,
     mut maps: Option<&mut Vec<SourceMap>>,
     report: &mut Report,
 ) -> Option<Graph> {

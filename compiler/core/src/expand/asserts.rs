@@ -35,6 +35,15 @@ pub struct PassNames {
 }
 
 impl PassNames {
+    pub fn len(&self) -> usize {
+        self.declared.len()
+    }
+
+    pub fn clear(&mut self) {
+        self.declared.clear();
+        *self = Self { declared: std::mem::take(&mut self.declared), ..Self::default() };
+    }
+
     pub fn declare_family(&mut self, family: String) {
         self.declared.entry(family).or_default();
     }

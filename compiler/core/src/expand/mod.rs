@@ -148,11 +148,14 @@ impl<'a, 'r> Expander<'a, 'r> {
         self.options.clone_from(&wanted.options);
         self.steps = 0;
         loop {
+            // One variant is about as large as the one before it.
             self.frame = Frame::default();
+            self.frame.resources.reserve(self.declarations as usize);
+            self.frame.passes.reserve(self.names.len());
             self.declarations = 0;
-            self.names = PassNames::default();
-            self.activations =
-                vec![Activation::new(graph.name.span, String::new(), Default::default())];
+            self.names.clear();
+            self.activations.truncate(1);
+            self.activation_mut().restart(graph.name.span);
             self.mips.begin(&wanted.mip_counts);
             self.graph_body(&graph.body);
             if !self.mips.must_start_over() {

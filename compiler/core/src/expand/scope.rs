@@ -43,6 +43,13 @@ impl<'a> Activation<'a> {
         Self { prefix, calls, origin: Some(origin), ..Self::default() }
     }
 
+    /// Makes it that of the graph named at `origin`, with no names yet.
+    pub fn restart(&mut self, origin: Span) {
+        self.values.clear();
+        let values = std::mem::take(&mut self.values);
+        *self = Self { values, origin: Some(origin), ..Self::default() };
+    }
+
     fn symbols(&self) -> impl Iterator<Item = &Symbols> {
         self.turns.iter().rev().map(|(_, symbols)| symbols).chain([&self.values])
     }

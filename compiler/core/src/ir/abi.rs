@@ -66,7 +66,7 @@ pub fn type_text(ty: &Type) -> String {
 }
 
 /// A type that a graph names.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Element {
     pub ty: Type,
     /// Its std430 alignment.
@@ -111,6 +111,13 @@ pub struct Layout<'a> {
     /// By number, each with the member that names it.
     pub sets: Vec<Option<(Rc<Set<'a>>, Span)>>,
     pub push: Option<Push>,
+}
+
+/// A declaration is built once.
+impl PartialEq for Layout<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.name.span == other.name.span
+    }
 }
 
 impl<'a> Layout<'a> {

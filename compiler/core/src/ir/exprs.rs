@@ -2,12 +2,12 @@
 //! same for every input if their ids are equal.
 
 use rgraph_plan::{BinaryOp, Expr, ExprId, MAX_SIDE, Number, UnaryOp, Variable};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Bounds, Table};
 
 /// A value. Constants stay out of the table until a plan needs them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Term {
     Const(Number),
     Symbolic(ExprId),
@@ -44,6 +44,8 @@ pub struct Facts {
 pub struct Exprs {
     table: Table<Expr>,
     facts: Vec<Facts>,
+    /// What each operation has come to. Every variant asks for much the same.
+    results: FxHashMap<(BinaryOp, Term, Term), Term>,
 }
 
 impl Exprs {
@@ -141,9 +143,26 @@ impl Exprs {
     }
 
     pub fn binary(&mut self, op: BinaryOp, a: Term, b: impl Into<Term>) -> Term {
+        /// Bounds the memory of `results`.
+        const REMEMBERED: usize = 4096;
+        let b = b.into();
+        if let (Term::Const(a), Term::Const(b)) = (a, b) {
+            return Term::Const(op.apply(a, b));
+        }
+        if let Some(&known) = self.results.get(&(op, a, b)) {
+            return known;
+        }
+        let result = self.simplified(op, a, b);
+        if self.results.len() < REMEMBERED {
+            self.results.insert((op, a, b), result);
+        }
+        result
+    }
+
+    /// One operand at least is symbolic.
+    fn simplified(&mut self, op: BinaryOp, a: Term, b: Term) -> Term {
         use BinaryOp::*;
-        let (a, b) = match (a, b.into()) {
-            (Term::Const(a), Term::Const(b)) => return Term::Const(op.apply(a, b)),
+        let (a, b) = match (a, b) {
             (a, Term::Const(b)) if op == Div => return self.binary(Mul, a, Number::ONE / b),
             (a, Term::Const(b)) if op == Sub => return self.binary(Add, a, -b),
             (a, b) if matches!(op, Sub | Div | Less) => (a, b),

@@ -171,7 +171,7 @@ impl Target {
 }
 
 /// What shaders, or the host's, do with a resource or a sampler.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Access<'a> {
     pub kind: ast::AccessKind,
     pub effect: Effect,
@@ -199,7 +199,7 @@ pub enum Binding<'a> {
     Unbound,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Pipeline<'a> {
     pub name: String,
     /// Its `pipeline` or `shader` statement.
@@ -212,7 +212,7 @@ pub struct Pipeline<'a> {
     pub sound: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Stage<'a> {
     pub stage: ShaderStage,
     pub syntax: &'a ast::Entry,
@@ -220,7 +220,7 @@ pub struct Stage<'a> {
 }
 
 /// What a pass gives all its pipelines, or a pipeline itself.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Setup<'a> {
     pub layout: Option<(Rc<abi::Layout<'a>>, Span)>,
     /// What the layout's sets name. One that could not be looked up is an error only if a
@@ -238,6 +238,14 @@ pub struct Named {
     pub kind: DescriptorKind,
     pub contents: Outcome<(Option<Target>, Option<SamplerId>)>,
     pub span: Span,
+}
+
+/// Faults count as equal: one matters only to a shader that uses the binding, which then fails.
+impl PartialEq for Named {
+    fn eq(&self, other: &Self) -> bool {
+        let key = |it: &Self| (it.slot, it.kind, it.contents.as_ref().ok().copied(), it.span);
+        key(self) == key(other)
+    }
 }
 
 impl Named {
@@ -275,7 +283,7 @@ impl Named {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct PushMember<'a> {
     pub path: Vec<PathStep<'a>>,
     pub values: Vec<Term>,
@@ -290,7 +298,7 @@ pub enum PathStep<'a> {
     Element(u32),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Graphics {
     /// Linking adds the vertex inputs.
     pub state: GraphicsState,
@@ -299,7 +307,7 @@ pub struct Graphics {
     pub color_spans: Vec<Span>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct VertexRecord {
     pub element: abi::Element,
     pub per_instance: bool,

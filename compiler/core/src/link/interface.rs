@@ -167,10 +167,10 @@ fn feed(
     input: &Varying,
     place: Option<&Location>,
 ) -> Outcome<(usize, VertexAttribute)> {
-    let wanted = shape(input.scalar, input.components);
+    let wanted = || shape(input.scalar, input.components);
     let fault = |message| {
         abi_problem(Code::StageInterface, message, pipeline, shader)
-            .in_shader(place, format!("{wanted} here"))
+            .in_shader(place, format!("{} here", wanted()))
             .about("vertex input")
     };
     let Some(attribute) = attributes.get(input.location as usize) else {
@@ -197,6 +197,7 @@ fn feed(
             VertexAttribute { location: input.location, offset: attribute.offset, format },
         )),
         None => {
+            let wanted = wanted();
             let (held, record) =
                 (shape(attribute.scalar, attribute.components), &graphics.inputs[attribute.input]);
             Err(fault(format!(
@@ -215,7 +216,6 @@ fn check_stages(pipeline: &ir::Pipeline<'_>, writer: &Shader, reader: &Shader) -
         let output = outputs(writer).find(|(output, _)| {
             (output.location, output.component) == (input.location, input.component)
         });
-        let wanted = shape(input.scalar, input.components);
         let (given, other_end) = match output {
             Some((output, _))
                 if output.scalar == input.scalar && output.components == input.components =>
@@ -225,6 +225,7 @@ fn check_stages(pipeline: &ir::Pipeline<'_>, writer: &Shader, reader: &Shader) -
             Some((output, place)) => (shape(output.scalar, output.components), place),
             None => ("nothing".to_owned(), writer.compiled.places.entry.as_ref()),
         };
+        let wanted = shape(input.scalar, input.components);
         let message = format!(
             "the {to} stage takes {} as {wanted}, but the {from} stage gives {given} there",
             title(input)

@@ -5,6 +5,7 @@ mod bind;
 mod host_sets;
 mod interface;
 mod layout;
+mod memo;
 mod push;
 mod record;
 pub mod survey;
@@ -25,6 +26,7 @@ use crate::source::{Sources, Span};
 use crate::syntax::ast::Name;
 use crate::unit::where_paths_lead;
 use bind::{Bound, Usage};
+use memo::Memo;
 pub use record::{can_hold, same_layout};
 use survey::Survey;
 
@@ -52,6 +54,7 @@ pub struct Linker<'c> {
     pub shaders: &'c mut Shaders,
     pub sources: &'c Sources,
     stages: FxHashMap<StageKey, Outcome<Shader>>,
+    memo: Memo<'c>,
     survey: Option<&'c mut Survey>,
 }
 
@@ -79,14 +82,22 @@ impl<'c> Linker<'c> {
         sources: &'c Sources,
         survey: Option<&'c mut Survey>,
     ) -> Self {
-        Self { files, shaders, sources, stages: FxHashMap::default(), survey }
+        Self {
+            files,
+            shaders,
+            sources,
+            stages: FxHashMap::default(),
+            memo: Memo::default(),
+            survey,
+        }
     }
 
-    pub fn link(&mut self, frame: &mut Frame<'_>, tables: &mut Tables, report: &mut Report) {
+    pub fn link(&mut self, frame: &mut Frame<'c>, tables: &mut Tables, report: &mut Report) {
         let attached = (frame.passes.iter().flat_map(|pass| &pass.plan.uses))
             .filter(|used| matches!(used.view.layout, Layout::Attachment | Layout::DepthRead))
             .map(|used| used.view.slice.resource)
             .collect();
+        self.memo.enter_variant(&attached, tables);
         let mut link = Link {
             tables,
             attached,
@@ -100,7 +111,7 @@ impl<'c> Linker<'c> {
                 return;
             }
             let mut is_incomplete = false;
-            if !self.link_pass(&mut link, pass) {
+            if !self.link_once(&mut link, pass) {
                 // What the sets name may be written by the shaders that could not be read.
                 let named = pass.pipelines.iter().flat_map(|pipeline| pipeline.setup.named.iter());
                 let storage = named.filter(|named| {
@@ -128,6 +139,19 @@ impl<'c> Linker<'c> {
     }
 
     /// Returns whether all its shaders could be read.
+    fn link_once(&mut self, link: &mut Link<'_>, pass: &mut ir::Pass<'c>) -> bool {
+        if self.memo.recall(pass) {
+            return true;
+        }
+        let before = self.memo.before(pass);
+        let is_whole = self.link_pass(link, pass);
+        let is_clean = is_whole && link.problems.is_empty() && link.undeclared_writes.is_empty();
+        if let Some(before) = before.filter(|_| is_clean) {
+            self.memo.remember(before, pass);
+        }
+        is_whole
+    }
+
     fn link_pass(&mut self, link: &mut Link<'_>, pass: &mut ir::Pass<'_>) -> bool {
         let mut usage = vec![Usage::default(); pass.accesses.len()];
         let pipelines = std::mem::take(&mut pass.pipelines);

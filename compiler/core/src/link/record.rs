@@ -77,6 +77,7 @@ fn first_difference(a: &Type, b: &Type, end: u64) -> Option<u64> {
         {
             return first_difference(a, b, u64::from(*stride));
         }
+        (Type::Scalar(_) | Type::Vector(..) | Type::Matrix { .. }, _) if a == b => return None,
         _ => {}
     }
     let mut from = 0;

@@ -1,5 +1,7 @@
 //! Holds one shader variable against the access that is bound to it.
 
+use std::sync::OnceLock;
+
 use rgraph_plan::*;
 
 use super::Link;
@@ -33,6 +35,15 @@ pub fn numeric_word(numeric: Numeric) -> &'static str {
 
 /// The format whose texel is this scalar or vector. Integers of 8 or 16 bits may be `normalized`.
 pub fn format_of(scalar: Scalar, components: u32, normalized: bool) -> Option<Format> {
+    // Each vertex attribute of each pipeline asks, and a search by name is slow.
+    static KNOWN: [[[OnceLock<Option<Format>>; 2]; 5]; SCALARS.len()] =
+        [const { [const { [const { OnceLock::new() }; 2] }; 5] }; SCALARS.len()];
+    let row = SCALARS.iter().position(|row| row.2 == scalar)?;
+    let known = &KNOWN[row][components.min(4) as usize][usize::from(normalized)];
+    *known.get_or_init(|| named_format(scalar, components, normalized))
+}
+
+fn named_format(scalar: Scalar, components: u32, normalized: bool) -> Option<Format> {
     let channels: String = "RGBA"
         .chars()
         .take(components as usize)

@@ -5,7 +5,7 @@ use rgraph_plan::{Number, ShaderStage};
 use crate::source::Span;
 
 /// A word or a quoted path.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Name {
     pub text: String,
     pub span: Span,
@@ -374,7 +374,7 @@ pub enum Transfer {
 }
 
 /// `"file" [entry name]`.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct Entry {
     pub path: Name,
     pub entry: Option<Name>,
