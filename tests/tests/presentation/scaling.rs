@@ -6,13 +6,12 @@ use glam::{Mat4, Vec2, Vec3, vec3};
 use rgraph_quality::Image;
 use rgraph_renderer::TemporalResetReason as Reason;
 use rgraph_renderer::{
-    DynamicResolution, PixelRect, Resolve, ScaleDecision, Snapshot, Sprite, TemporalMode,
-    Visibility,
+    DynamicResolution, PixelRect, RendererConfig, Resolve, ScaleDecision, Snapshot, Sprite,
+    TemporalMode, Visibility,
 };
 
-use crate::Seen;
 use crate::fixtures::yard;
-use crate::stage::{OFF, PATHS, Props, SIZE, Stage, TAA};
+use crate::stage::{OFF, PATHS, Props, SIZE, Stage, TAA, config};
 
 /// The camera's path repeats after so many frames, and every so many are held against the reference.
 const PERIOD: usize = 260;
@@ -48,15 +47,20 @@ fn framed_yard(props: Props, frame: usize) -> Snapshot {
 
 fn assert_no_stale_edge(image: &Image, frame: usize) {
     let [width, height] = image.size();
-    for (x, y, pixel) in image.enumerate().filter(|&(x, y, _)| x == width - 1 || y == height - 1) {
+    for (x, y) in (0..width).map(|x| (x, height - 1)).chain((0..height).map(|y| (width - 1, y))) {
+        let pixel = image.at(x, y);
         assert!(pixel.abs_diff_eq(Vec3::Z * 255.0, 2.0), "frame {frame} has {pixel} at {x}, {y}");
     }
 }
 
 /// Plays until the scale has changed `steps` times, and gives the decibels that this loses to a fixed
 /// scale of the same average. `turn` steers each frame, given the last one's scale in percent.
-fn loss_over(steps: usize, mut turn: impl FnMut(&mut Stage, u32)) -> f64 {
-    let mut stage = Stage::new(TAA, Visibility::Frustum);
+fn loss_over(steps: usize, validate: bool, mut turn: impl FnMut(&mut Stage, u32)) -> f64 {
+    let mut stage = Stage::with(RendererConfig {
+        validate,
+        pass_times: false,
+        ..config(TAA, Visibility::Frustum)
+    });
     let props = stage.props;
     // The strips take no history, and would drown the difference.
     let inner = |image: &Image| image.crop(PixelRect::covering([148, 108]), 1);
@@ -71,7 +75,8 @@ fn loss_over(steps: usize, mut turn: impl FnMut(&mut Stage, u32)) -> f64 {
     };
 
     turn(&mut stage, 100);
-    let mut last = stage.see(&framed_yard(props, 0)).stats;
+    stage.shot(&framed_yard(props, 0));
+    let mut last = stage.stats().clone();
     // New images are made before the old ones go, so with this limit none can be replaced.
     let held = stage.renderer.memory_bytes();
     stage.configure(|config| config.memory_limit = Some(held));
@@ -80,7 +85,7 @@ fn loss_over(steps: usize, mut turn: impl FnMut(&mut Stage, u32)) -> f64 {
         let frame = scales.len() + 1;
         assert!(frame < 40 * steps, "the scale is stuck");
         turn(&mut stage, last.presentation.controller.percent);
-        let Seen { image, stats, .. } = stage.see(&framed_yard(props, frame));
+        let (image, stats) = (stage.shot(&framed_yard(props, frame)), stage.stats().clone());
         let status = stats.presentation;
         assert_eq!(
             (stats.temporal_reset_reason, status.frame.generation),
@@ -125,7 +130,7 @@ fn mean(values: &[f64]) -> f64 {
 /// finer alignment makes each of them a step.
 fn sawtooth(steps: usize) -> f64 {
     let mut rise = false;
-    loss_over(steps, |stage, percent| {
+    loss_over(steps, false, |stage, percent| {
         rise = percent == 50 || (rise && percent < 100);
         let budget_ms = if rise { 60_000.0 } else { 1e-9 };
         let dynamic =
@@ -137,7 +142,7 @@ fn sawtooth(steps: usize) -> f64 {
 #[test]
 fn a_thousand_steps_in_a_row_allocate_nothing_keep_history_and_show_no_stale_edge() {
     let (mut random, mut rise) = (fastrand::Rng::with_seed(7), false);
-    let loss = loss_over(1000, |stage, percent| {
+    let loss = loss_over(1000, true, |stage, percent| {
         rise = percent <= 55 || (percent < 95 && rise != (random.u8(..4) == 0));
         steer(stage, rise);
     });

@@ -1,8 +1,11 @@
 //! The spatial resolve, against the reference and against no anti-aliasing.
 
 use glam::{Vec2, Vec3, vec2};
+use half::f16;
 use rgraph_compiler::{Compiler, Settings};
+use rgraph_plan::Schedule;
 use rgraph_renderer::{Material, PixelRect, Resolve, Snapshot, Visibility};
+use rgraph_tests::gpu;
 
 use crate::fixtures::{add, card, darkness, label, yard};
 use crate::stage::{OFF, SIZE, Stage, TAA, UPSCALE};
@@ -103,4 +106,49 @@ fn multisampled(samples: u32) -> String {
 fn an_msaa_scene_gives_both_resolves_single_samples_or_does_not_compile() {
     assert_eq!(multisampled(1), "");
     assert!(multisampled(4).contains("rgc::extent_mismatch"));
+}
+
+const HDR_GRAPH: &str = r#"use "std/spatial.rgraph"
+graph Test {
+    extent output
+    buffer settings: SpatialFrame
+    image color: R32G32B32A32_SFLOAT @ 32x32
+    export image result: R16G16B16A16_SFLOAT @ output
+    compute Scene { shader "test.wgsl"; write settings, color; dispatch 32x32 }
+    call Spatial = SpatialResolve(settings = settings, sceneColor = color, target = result, hdr = true)
+}"#;
+
+/// A slanted edge between two greens, with a NaN and an infinity, in a rectangle with red around it.
+const HDR_SCENE: &str = "struct SpatialFrame { sceneRect: vec4u, outputRect: vec4u, jitter: vec2f }
+@group(0) @binding(0) var<storage, read_write> settings: SpatialFrame;
+@group(0) @binding(1) var color: texture_storage_2d<rgba32float, write>;
+@compute @workgroup_size(8, 8) fn main(@builtin(global_invocation_id) at: vec3u) {
+    settings = SpatialFrame(vec4u(4, 4, 24, 24), vec4u(2, 2, 36, 36), vec2f(0.4, -0.4));
+    var green = select(0.25, 40.0, 5u * at.y > 70u + at.x);
+    if at.y == 8u && at.x % 10u == 0u { green = bitcast<f32>(0x7f800000u + at.x / 20u); }
+    textureStore(color, at.xy, select(vec4f(900, 0, 0, 1), vec4f(0, green, 0, 1), all(at.xy - 4u < vec2u(24))));
+}";
+
+#[test]
+fn hdr_keeps_its_range_and_nothing_comes_from_outside_the_rectangle() {
+    let graph = gpu::compile(HDR_GRAPH, &[("test.wgsl", HDR_SCENE)], Schedule::Balanced);
+    gpu::with_gpu(&graph, |device| {
+        let mut runner = gpu::runner(device, &graph, [40, 40]);
+        gpu::frame(&mut runner, |_| Ok(()));
+        let bytes = runner.read("result").unwrap();
+        let channels: Vec<f32> =
+            bytes.as_chunks().0.iter().map(|&it| f16::from_le_bytes(it).to_f32()).collect();
+        let texels = channels.as_chunks::<4>().0;
+        assert!(
+            texels.iter().all(|&[red, green, _, alpha]| red == 0.0 && green < 40.1 && alpha == 1.0)
+        );
+        let green = |x: usize, y: usize| texels[40 * y + x][1];
+        assert_eq!([green(1, 20), green(38, 37), green(2, 2)], [0.0, 0.0, 0.25]);
+        assert!((green(37, 37) - 40.0).abs() < 0.1);
+        // The edge sinks by a fifth of a pixel from each column to the next.
+        let rows = |x: usize| {
+            (14..38).map(|y| (green(x, y) / (1.0 + green(x, y)) - 0.2) / 0.776).sum::<f32>()
+        };
+        assert!((10..30).all(|x| (rows(x) - rows(x + 1) - 0.2).abs() < 0.1));
+    });
 }

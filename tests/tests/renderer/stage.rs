@@ -28,8 +28,12 @@ pub struct Stage {
 
 impl Stage {
     pub fn new(mode: Mode, visibility: Visibility) -> Self {
+        Self::with(config(mode, visibility))
+    }
+
+    pub fn with(config: RendererConfig) -> Self {
         let _turn = rgraph_tests::gpu::take_turn();
-        let mut renderer = Renderer::new(config(mode, visibility)).unwrap();
+        let mut renderer = Renderer::new(config).unwrap();
         let grey = |index: usize| [70, 200][(index % 64 / 8 + index / 64 / 8) % 2];
         let texels: Vec<u8> =
             (0..64 * 64).map(grey).flat_map(|grey| [grey, grey, grey, 255]).collect();
