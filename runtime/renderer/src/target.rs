@@ -40,7 +40,7 @@ macro_rules! with_settings {
                     $shape,
                     scale: scale,
                     accumulate: accumulate,
-                    velocity_readback: $shape.velocity_readback
+                    velocity_readback: $shape.velocity_readback.into()
                 );
                 $body
             }
@@ -358,11 +358,12 @@ impl Target {
             // The buffers have room for the greatest scale.
             let count = stats.internal_extent.iter().map(|&side| side as usize).product();
             let texels = instance.readback(id, temporal::VELOCITIES)?[..count].iter();
-            velocity = Some(texels.copied().map(widened).collect());
+            velocity = Some(texels.map(|&it| widened(bytemuck::cast(it))).collect());
             scene = Some(SceneBuffers {
-                rgba: instance.readback(id, temporal::SCENE_PIXELS)?[..count]
-                    .as_flattened()
-                    .to_vec(),
+                rgba: bytemuck::cast_slice(
+                    &instance.readback(id, temporal::SCENE_PIXELS)?[..count],
+                )
+                .to_vec(),
                 depth: instance.readback(id, temporal::SCENE_DEPTHS)?[..count].to_vec(),
             });
         }
