@@ -2,18 +2,16 @@
 
 // How many standard deviations history may lie from the neighbourhood's mean.
 const STILL_DEVIATIONS: f32 = 3.0;
-const MOVING_DEVIATIONS: f32 = 1.25;
-// Samples miss the peaks of fine detail, so luma may pass their range by this many deviations.
-const STILL_PEAKS: f32 = 0.0;
-const MOVING_PEAKS: f32 = 0.0;
+const MOVING_DEVIATIONS: f32 = 1.0;
 // The same from a line that is fitted to their colours. None of nine can lie beyond 2.83.
-const CHROMA_DEVIATIONS: f32 = 3.0;
+const CHROMA_DEVIATIONS: f32 = 4.0;
 // Mixtures of two encoded colours stray from a line by about this share of their range of luma.
 const MIXTURE_BEND: f32 = 0.02;
 // How surely a colour beyond the range, and a foreign hue, show that history is stale.
-const RANGE_STALENESS: f32 = 1.0;
-const HUE_STALENESS: f32 = 3.0;
-const RANGE_FLOOR: f32 = 0.008;
+const RANGE_STALENESS: f32 = 2.0;
+const HUE_STALENESS: f32 = 3.75;
+// Errors are measured against the samples' range plus this, so that faint ones count for little.
+const RANGE_FLOOR: f32 = 0.03;
 
 // The colours that history may have in a cell.
 struct Bounds {
@@ -32,13 +30,12 @@ fn boundsOf(samples: Samples, moving: f32) -> Bounds {
     let deviation = sqrt(samples.variance);
     let spread = mix(STILL_DEVIATIONS, MOVING_DEVIATIONS, moving) * deviation;
     let slope = samples.covariance / (samples.variance.x + COLOR_NOISE * COLOR_NOISE);
-    let peaks = mix(STILL_PEAKS, MOVING_PEAKS, moving) * deviation.x * vec3f(1.0, 0.0, 0.0);
     let scatter = sqrt(max(samples.variance.yz - slope * samples.covariance, vec2f(0.0)));
     let range = samples.greatest - samples.least;
     let unit = length(range) + RANGE_FLOOR;
     return Bounds(
-        max(samples.least, samples.mean - spread) - peaks,
-        min(samples.greatest, samples.mean + spread) + peaks,
+        max(samples.least, samples.mean - spread),
+        min(samples.greatest, samples.mean + spread),
         slope,
         samples.mean.yz - slope * samples.mean.x,
         CHROMA_DEVIATIONS * scatter + MIXTURE_BEND * range.x + COLOR_NOISE,

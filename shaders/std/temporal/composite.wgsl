@@ -23,7 +23,7 @@ fn sharpened(pixel: vec2u, color: vec3f) -> vec3f {
     var step = vec2i(1, 0);
     for (var side = 0; side < 4; side++) {
         let beside = clamp(vec2i(pixel) + step, rect.xy, rect.xy + rect.zw - 1);
-        let neighbor = toWorking(textureLoad(resolved, beside, 0).rgb);
+        let neighbor = toWorking(fromStored(textureLoad(resolved, beside, 0).rgb));
         least = min(least, neighbor);
         greatest = max(greatest, neighbor);
         mean += 0.25 * neighbor;
@@ -44,7 +44,7 @@ fn temporalCompositeMain(@builtin(global_invocation_id) thread: vec3u) {
 #endif
         return;
     }
-    var color = textureLoad(resolved, pixel, 0).rgb;
+    var color = fromStored(textureLoad(resolved, pixel, 0).rgb);
     if settings.sharpness > 0.0 {
         color = sharpened(pixel, color);
     }

@@ -11,7 +11,7 @@ var<workgroup> tile: array<atomic<u32>, 2>;
 @compute @workgroup_size(8, 8)
 fn temporalCountsMain(@builtin(global_invocation_id) thread: vec3u, @builtin(local_invocation_index) index: u32) {
     if inOutputRect(thread.xy) {
-        let accepted = unpackSurface(textureLoad(depthHistory, thread.xy, 0).r).accepted;
+        let accepted = hasMark(textureLoad(depthHistory, thread.xy, 0).r, ACCEPTED_BIT);
         atomicAdd(&tile[u32(!accepted)], 1u);
     }
     workgroupBarrier();

@@ -2,11 +2,11 @@
 
 // The filter's deviations, in internal pixels.
 const ACROSS_EDGE_SIGMA: f32 = 0.42;
-const ALONG_EDGE_SIGMA: f32 = 1.0;
+const ALONG_EDGE_SIGMA: f32 = 0.85;
 // The luma gradient, summed by the Sobel operator, at which an edge counts half.
-const EDGE_GRADIENT: f32 = 0.2;
+const EDGE_GRADIENT: f32 = 0.15;
 // The share of its contrast with the 3x3 that is added, for what the filter takes away.
-const ESTIMATE_SHARPENING: f32 = 0.0;
+const ESTIMATE_SHARPENING: f32 = 0.35;
 
 // `across` and `down` lead to a row of samples, and `edge` is as long as the edge is clear.
 fn estimateWeights(across: vec3f, down: f32, edge: vec2f) -> vec3f {

@@ -10,47 +10,94 @@
 @group(0) @binding(8) var depthHistory: texture_storage_2d<r32float, write>;
 
 // The depth of the cubic filter's negative lobes. Catmull-Rom's 0.5 blurs when it is repeated.
-const CUBIC_SHARPNESS: f32 = 0.6;
+const CUBIC_SHARPNESS: f32 = 0.65;
 
-// `position`, here and below, is in output pixels from the corner of the output rectangle.
-fn pastSurfaceAt(position: vec2f) -> PastSurface {
-    return unpackSurface(textureLoad(previousDepth, settings.outputRect.xy + vec2u(position), 0).r);
+// From output pixels, counted from the corner of the output rectangle, to a place in the histories.
+fn historyUv(position: vec2f) -> vec2f {
+    let texel = 1.0 / push.historySize;
+    return position * texel + vec2f(settings.outputRect.xy) * texel;
 }
 
-fn pastTap(position: vec2f) -> vec4f {
-    let rect = vec4f(settings.outputRect);
-    let inside = rect.xy + clamp(position, vec2f(0.5), rect.zw - 0.5);
-    return textureSampleLevel(previousColor, bilinear, inside / vec2f(textureDimensions(previousColor)), 0.0);
+// These two keep a tap within the rectangle.
+fn notBefore(uv: vec2f) -> vec2f {
+    return max(uv, historyUv(vec2f(0.5)));
 }
 
-// Cubic interpolation in five bilinear taps: the four corners weigh next to nothing.
-fn pastColorAt(position: vec2f) -> vec4f {
-    let first = floor(position - 0.5) + 0.5;
-    let t = position - first;
-    if all(t == vec2f(0.0)) {
-        return textureLoad(previousColor, settings.outputRect.xy + vec2u(position), 0);
-    }
+fn notAfter(uv: vec2f) -> vec2f {
+    return min(uv, historyUv(vec2f(settings.outputRect.zw) - 0.5));
+}
+
+fn pastSurfaceAt(position: vec2f) -> f32 {
+    return textureSampleLevel(previousDepth, point, historyUv(position), 0.0).r;
+}
+
+fn pastTap(uv: vec2f) -> vec4f {
+    return textureSampleLevel(previousColor, bilinear, uv, 0.0);
+}
+
+fn roughPastAt(position: vec2f) -> vec3f {
+    return toWorking(fromStored(pastTap(notAfter(notBefore(historyUv(position)))).rgb));
+}
+
+// Cubic interpolation in five bilinear taps: the four corners weigh next to nothing. The pixels of
+// a cell move together, so they share it.
+struct Cubic {
+    // From a pixel's centre, in UV, to the column and row before its past, and to those that straddle it.
+    before: vec2f,
+    between: vec2f,
+    // The weights of the taps left, above, right and below. The one between has the rest.
+    weights: vec4f,
+}
+
+fn cubicFor(motion: vec2f) -> Cubic {
+    let first = floor(-motion);
+    let t = -motion - first;
     let before = -CUBIC_SHARPNESS * t * (1.0 - t) * (1.0 - t);
     let after = -CUBIC_SHARPNESS * t * t * (1.0 - t);
     let middle = 1.0 - before - after;
+    let weights = vec4f(before, after) * middle.yxyx;
     let between = first + (t * t * (3.0 - 2.0 * t) - before) / middle;
+    return Cubic((first - 1.0) / push.historySize, between / push.historySize, weights / (middle.x * middle.y + dot(weights, vec4f(1.0))));
+}
 
-    let center = pastTap(between);
-    let sum = vec4f(center.rgb, 1.0) * middle.x * middle.y
-        + vec4f(pastTap(vec2f(first.x - 1.0, between.y)).rgb, 1.0) * before.x * middle.y
-        + vec4f(pastTap(vec2f(first.x + 2.0, between.y)).rgb, 1.0) * after.x * middle.y
-        + vec4f(pastTap(vec2f(between.x, first.y - 1.0)).rgb, 1.0) * middle.x * before.y
-        + vec4f(pastTap(vec2f(between.x, first.y + 2.0)).rgb, 1.0) * middle.x * after.y;
-    return vec4f(sum.rgb / sum.a, center.a);
+// `center` is that of the pixel whose past it is.
+fn pastColorAt(center: vec2f, cubic: Cubic) -> vec4f {
+    let uv = historyUv(center);
+    let before = notBefore(uv + cubic.before);
+    let between = notAfter(notBefore(uv + cubic.between));
+    let after = notAfter(uv + (cubic.before + 3.0 / push.historySize));
+    let middle = pastTap(between);
+    let color = middle.rgb * (1.0 - dot(cubic.weights, vec4f(1.0)))
+        + pastTap(vec2f(before.x, between.y)).rgb * cubic.weights.x
+        + pastTap(vec2f(between.x, before.y)).rgb * cubic.weights.y
+        + pastTap(vec2f(after.x, between.y)).rgb * cubic.weights.z
+        + pastTap(vec2f(between.x, after.y)).rgb * cubic.weights.w;
+    return vec4f(toWorking(fromStored(color)), middle.a);
 }
 
 // A store may round towards zero, which over many frames of feedback would darken the picture.
-fn nearestHalf(value: vec4f) -> vec4f {
+fn nearestHalf(value: vec3f) -> vec3f {
     const DROPPED_BITS: u32 = 0x1fffu;
-    return bitcast<vec4f>((bitcast<vec4u>(value) + (DROPPED_BITS + 1u) / 2u) & vec4u(~DROPPED_BITS));
+    return bitcast<vec3f>((bitcast<vec3u>(value) + (DROPPED_BITS + 1u) / 2u) & vec3u(~DROPPED_BITS));
 }
 
-fn storeHistory(pixel: vec2u, color: vec3f, weight: f32, surface: PastSurface) {
-    textureStore(colorHistory, pixel, nearestHalf(vec4f(color, weight)));
-    textureStore(depthHistory, pixel, vec4f(packSurface(surface)));
+// `pixel` is in the images.
+fn storeHistory(pixel: vec2u, color: vec3f, weight: f32, surface: f32) {
+    textureStore(colorHistory, pixel, vec4f(nearestHalf(toStored(color)), weight));
+    textureStore(depthHistory, pixel, vec4f(surface));
+}
+
+// Clears a cell's share of the histories outside the output rectangle, where a tap may graze.
+fn clearOutside(texel: vec2u) {
+    let size = vec2u(push.historySize);
+    if all(size == settings.outputRect.zw) {
+        return;
+    }
+    for (var y = texel.y; y < size.y; y += settings.internalRect.w) {
+        for (var x = texel.x; x < size.x; x += settings.internalRect.z) {
+            if !inOutputRect(vec2u(x, y)) {
+                storeHistory(vec2u(x, y), vec3f(0.0), 0.0, 0.0);
+            }
+        }
+    }
 }

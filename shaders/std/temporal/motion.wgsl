@@ -15,6 +15,11 @@ struct Motion {
     reactivity: f32,
 }
 
+// Whether each number is finite, and so small that its square is too.
+fn allModest(value: vec4f) -> bool {
+    return all(bitcast<vec4u>(abs(value)) < vec4u(bitcast<u32>(2.0 * MAX_LINEAR_DEPTH)));
+}
+
 fn linearDepth(device: f32) -> f32 {
     let fraction = settings.linearDepth.xz * device + settings.linearDepth.yw;
     let depth = fraction.x / fraction.y;
@@ -33,7 +38,7 @@ struct TemporalEngine {
     reactiveScale: f32,
 }
 
-@group(0) @binding(9) var<uniform> engine: TemporalEngine;
+@group(0) @binding(12) var<uniform> engine: TemporalEngine;
 #if MASKED
 @group(0) @binding(10) var reactive: texture_2d<f32>;
 #endif
@@ -42,23 +47,33 @@ fn holds(rect: vec4f, uv: vec2f) -> bool {
     return all(uv >= rect.xy) && all(uv < rect.zw);
 }
 
-// `texel` is in the images, and has this `device` depth.
-fn motionAt(texel: vec2i, device: f32) -> Motion {
-    let size = vec2f(settings.internalRect.zw);
-    let uv = (vec2f(texel - vec2i(settings.internalRect.xy)) + 0.5) / size;
+// From a place in the scene's images to one in the internal rectangle.
+fn viewUv(at: vec2f) -> vec2f {
+    return (at * push.sceneSize - vec2f(settings.internalRect.xy)) / vec2f(settings.internalRect.zw);
+}
+
+// The reactivity of the regions.
+fn regionalReactivity(at: vec2f) -> f32 {
+    let held = holds(engine.reactiveRect, viewUv(at)) || holds(engine.otherReactiveRect, viewUv(at));
+    return select(0.0, saturate(engine.reactiveScale), held);
+}
+
+// `at` is in the scene's images, and has this `device` depth.
+fn motionAt(at: vec2f, device: f32) -> Motion {
+    let uv = viewUv(at);
     let before = engine.reprojection * vec4f(uv, device, 1.0);
 #if CAMERA_MOTION
-    let moved = uv - settings.jitter / size - before.xy / before.w;
-    let known = allFinite(vec4f(moved, 0.0, 0.0)) && before.w > 0.0;
+    let moved = uv - settings.jitter / vec2f(settings.internalRect.zw) - before.xy / before.w;
+    let known = allModest(vec4f(moved, 0.0, 0.0)) && before.w > 0.0;
 #else
-    let moved = textureLoad(sceneVelocity, texel, 0).xy * engine.motionScale - settings.jitterVelocity;
-    let known = allFinite(vec4f(moved, 0.0, 0.0));
+    let moved = textureSampleLevel(sceneVelocity, point, at, 0.0).xy * engine.motionScale - settings.jitterVelocity;
+    let known = allModest(vec4f(moved, 0.0, 0.0));
 #endif
-    var marked = f32(holds(engine.reactiveRect, uv) || holds(engine.otherReactiveRect, uv));
 #if MASKED
-    marked = max(marked, textureLoad(reactive, texel, 0).r);
+    let reactivity = saturate(textureSampleLevel(reactive, point, at, 0.0).r * engine.reactiveScale);
+#else
+    let reactivity = 0.0;
 #endif
-    let reactivity = saturate(marked * engine.reactiveScale);
     // The surface may have stood still, kept its distance from the camera, or anything between.
     let carried = linearDepth(device);
     let reciprocalW = settings.linearDepth.z * device + settings.linearDepth.w;
@@ -73,11 +88,13 @@ fn motionAt(texel: vec2i, device: f32) -> Motion {
 
 #else
 
-fn motionAt(texel: vec2i, device: f32) -> Motion {
-    let velocity = textureLoad(sceneVelocity, texel, 0);
-    if !allFinite(velocity) {
-        return Motion();
-    }
+fn regionalReactivity(at: vec2f) -> f32 {
+    return 0.0;
+}
+
+fn motionAt(at: vec2f, device: f32) -> Motion {
+    let texel = textureSampleLevel(sceneVelocity, point, at, 0.0);
+    let velocity = select(vec4f(settings.jitterVelocity, 0.0, 0.0), texel, allModest(texel));
     let shift = (velocity.xy - settings.jitterVelocity) * vec2f(settings.outputRect.zw);
     let trust = saturate(velocity.w);
     return Motion(shift, velocity.zz, trust, select(0.0, 1.0 - trust, velocity.z > 0.0));

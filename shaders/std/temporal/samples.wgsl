@@ -1,105 +1,123 @@
-// This frame's colour around one output pixel, from the 3x3 nearest jittered samples.
+// This frame's colour: the 3x3 samples around a cell, and what each of its pixels takes of them.
 
 @group(0) @binding(1) var sceneColor: texture_2d<f32>;
 
 // A sample counts towards the pixels whose squares hold it. Their borders are soft, over this
 // share of their side each way, and its shares always add up to 1.
-const BORDER_SOFTNESS: f32 = 0.3;
-// The deviations, in internal pixels, of the filter for a pixel with no history.
-const ACROSS_EDGE_SIGMA: f32 = 0.42;
-const ALONG_EDGE_SIGMA: f32 = 1.0;
-// The luma gradient, summed by the Sobel operator, at which an edge counts half.
-const EDGE_GRADIENT: f32 = 0.2;
+const BORDER_SOFTNESS: f32 = 0.37;
+// How far a moving pixel's square grows towards an internal pixel's. Its history is too short to
+// even out the frames in which no sample falls in it.
+const MOVING_WIDENING: f32 = 0.22;
 // An edge is level, or upright, if the squares of its steps differ by this factor between the axes.
-const EDGE_ANISOTROPY: f32 = 4.0;
-
-// An output pixel's place among the internal ones.
-struct Footprint {
-    // The texel with the nearest sample, from the corner of the internal rectangle.
-    texel: vec2i,
-    // From the pixel's centre to that sample, in internal pixels.
-    offset: vec2f,
-    // Output pixels for each internal one.
-    magnification: vec2f,
-}
+const EDGE_ANISOTROPY: f32 = 1.2;
+// The squares of nine colours in range add up to less than this.
+const MAX_SQUARES: f32 = 64.0;
 
 struct Samples {
-    // The weighted sum of the colours, and the sum of the weights, which is 1 on average.
-    sum: vec4f,
+    // Each holds a row's three colours.
+    top: mat3x3f,
+    middle: mat3x3f,
+    bottom: mat3x3f,
     least: vec3f,
     greatest: vec3f,
     mean: vec3f,
-    deviation: vec3f,
+    variance: vec3f,
     // Of each chroma with luma.
     covariance: vec2f,
-    lumaGradient: vec2f,
 }
 
-// `position` is in output pixels, from the corner of the output rectangle.
-fn footprintAt(position: vec2f) -> Footprint {
-    let magnification = vec2f(settings.outputRect.zw) / vec2f(settings.internalRect.zw);
-    let jittered = position / magnification + settings.jitter;
-    let texel = floor(jittered);
-    return Footprint(vec2i(texel), texel + 0.5 - jittered, magnification);
+fn colorAt(uv: vec2f) -> vec3f {
+    return textureSampleLevel(sceneColor, point, uv, 0.0).rgb;
 }
 
-// Where a texel of the internal rectangle is in the images. None lies outside the rectangle.
-fn internalTexel(texel: vec2i) -> vec2i {
-    let rect = vec4i(settings.internalRect);
-    return rect.xy + clamp(texel, vec2i(0), rect.zw - 1);
+// Colour that is not finite counts as black.
+fn checkedColorAt(uv: vec2f) -> vec3f {
+    let color = colorAt(uv);
+    return toWorking(inRange(select(vec3f(0.0), color, allFinite(vec4f(color, 0.0)))));
 }
 
-fn neighbor(index: i32) -> vec2i {
-    return vec2i(index % 3 - 1, index / 3 - 1);
+fn colorRow(columns: vec3f, row: f32) -> mat3x3f {
+    return mat3x3f(toWorking(colorAt(vec2f(columns.x, row))), toWorking(colorAt(vec2f(columns.y, row))), toWorking(colorAt(vec2f(columns.z, row))));
 }
 
-// A sample that is not finite counts as black.
-fn colorAt(texel: vec2i) -> vec3f {
-    let color = textureLoad(sceneColor, internalTexel(texel), 0).rgb;
-    return toWorking(select(vec3f(0.0), color, allFinite(vec4f(color, 0.0))));
+fn checkedColorRow(columns: vec3f, row: f32) -> mat3x3f {
+    return mat3x3f(checkedColorAt(vec2f(columns.x, row)), checkedColorAt(vec2f(columns.y, row)), checkedColorAt(vec2f(columns.z, row)));
 }
 
-// For each axis, from 0 to 1: how little luma changes along it, compared with the other.
-fn evenness(colors: ptr<function, array<vec3f, 9>>) -> vec2f {
-    var change = vec2f(0.0);
-    for (var line = 0; line < 3; line++) {
-        let row = vec3f(colors[3 * line].x, colors[3 * line + 1].x, colors[3 * line + 2].x);
-        let column = vec3f(colors[line].x, colors[line + 3].x, colors[line + 6].x);
-        let steps = vec4f(row.xz - row.y, column.xz - column.y);
-        change += vec2f(dot(steps.xy, steps.xy), dot(steps.zw, steps.zw));
+fn leastOf(row: mat3x3f) -> vec3f {
+    return min(row[0], min(row[1], row[2]));
+}
+
+fn greatestOf(row: mat3x3f) -> vec3f {
+    return max(row[0], max(row[1], row[2]));
+}
+
+fn addSquares(sum: vec3f, row: mat3x3f) -> vec3f {
+    return sum + row[0] * row[0] + row[1] * row[1] + row[2] * row[2];
+}
+
+fn addProducts(sum: vec2f, row: mat3x3f) -> vec2f {
+    return sum + row[0].x * row[0].yz + row[1].x * row[1].yz + row[2].x * row[2].yz;
+}
+
+fn colorRows(grid: Grid) -> array<mat3x3f, 3> {
+    return array(colorRow(grid.columns, grid.rows.x), colorRow(grid.columns, grid.rows.y), colorRow(grid.columns, grid.rows.z));
+}
+
+fn summarize(grid: Grid, colors: array<mat3x3f, 3>) -> Samples {
+    var top = colors[0];
+    var middle = colors[1];
+    var bottom = colors[2];
+    var squares = addSquares(addSquares(addSquares(vec3f(0.0), top), middle), bottom);
+    // One test for all nine: by their bits, NaN and infinity are larger than any number.
+    if bitcast<u32>(squares.x + squares.y + squares.z) > bitcast<u32>(MAX_SQUARES) {
+        top = checkedColorRow(grid.columns, grid.rows.x);
+        middle = checkedColorRow(grid.columns, grid.rows.y);
+        bottom = checkedColorRow(grid.columns, grid.rows.z);
+        squares = addSquares(addSquares(addSquares(vec3f(0.0), top), middle), bottom);
     }
-    return saturate((change.yx - EDGE_ANISOTROPY * change) / (change.yx + COLOR_NOISE * COLOR_NOISE));
+    let columns = top + middle + bottom;
+    let mean = (columns[0] + columns[1] + columns[2]) * (1.0 / 9.0);
+    let products = addProducts(addProducts(addProducts(vec2f(0.0), top), middle), bottom);
+    return Samples(
+        top,
+        middle,
+        bottom,
+        min(leastOf(top), min(leastOf(middle), leastOf(bottom))),
+        max(greatestOf(top), max(greatestOf(middle), greatestOf(bottom))),
+        mean,
+        max(squares * (1.0 / 9.0) - mean * mean, vec3f(0.0)),
+        products * (1.0 / 9.0) - mean.x * mean.yz,
+    );
 }
 
-// `square` is the size of the pixel, in internal pixels. It is stretched along a level or upright
-// edge, where pixels side by side would otherwise take their samples from different frames and
-// make a comb. A `thin` thing looks level between its steps, and would be blurred.
-fn gatherSamples(footprint: Footprint, square: vec2f, thin: bool) -> Samples {
-    let zero = vec3f(0.0);
-    var samples = Samples(vec4f(0.0), vec3f(1.0), vec3f(-1.0), zero, zero, vec2f(0.0), vec2f(0.0));
-    var squares = zero;
-    var colors: array<vec3f, 9>;
-    for (var index = 0; index < 9; index++) {
-        colors[index] = colorAt(footprint.texel + neighbor(index));
-    }
-    let side = mix(square, vec2f(1.0), evenness(&colors) * f32(!thin));
-    for (var index = 0; index < 9; index++) {
-        let color = colors[index];
-        let step = vec2f(neighbor(index));
-        let away = abs(footprint.offset + step) / side;
-        let inside = 1.0 - smoothstep(vec2f(0.5 - BORDER_SOFTNESS), vec2f(0.5 + BORDER_SOFTNESS), away);
-        samples.sum += vec4f(color, 1.0) * inside.x * inside.y;
-        samples.least = min(samples.least, color);
-        samples.greatest = max(samples.greatest, color);
-        samples.mean += color / 9.0;
-        squares += color * color / 9.0;
-        samples.covariance += color.x * color.yz / 9.0;
-        samples.lumaGradient += color.x * step * (2.0 - abs(step.yx));
-    }
-    samples.sum /= side.x * side.y;
-    samples.deviation = sqrt(max(squares - samples.mean * samples.mean, zero));
-    samples.covariance -= samples.mean.x * samples.mean.yz;
-    return samples;
+// Each holds a row's three lumas.
+fn lumas(samples: Samples) -> mat3x3f {
+    return mat3x3f(transpose(samples.top)[0], transpose(samples.middle)[0], transpose(samples.bottom)[0]);
+}
+
+// The squares of the steps from the middle line of a 3x3 to the two beside it.
+fn change(lines: mat3x3f) -> f32 {
+    return dot(lines[0] - lines[1], lines[0] - lines[1]) + dot(lines[2] - lines[1], lines[2] - lines[1]);
+}
+
+// The reciprocals of the sides, in internal pixels, of the square from which a pixel takes its
+// samples. It is stretched along an edge that is about level or upright, where pixels side by side
+// would otherwise take theirs from different frames and make a comb. A `thin` thing looks level
+// between its steps, and would be blurred.
+fn sampleDensity(cell: Cell, samples: Samples, moving: f32, thin: bool) -> vec2f {
+    let changes = vec2f(change(transpose(lumas(samples))), change(lumas(samples)));
+    let even = saturate((changes.yx - EDGE_ANISOTROPY * changes) / (changes.yx + COLOR_NOISE * COLOR_NOISE));
+    let square = mix(min(1.0 / cell.magnification, vec2f(1.0)), vec2f(1.0), MOVING_WIDENING * moving);
+    return 1.0 / mix(square, vec2f(1.0), even * f32(!thin));
+}
+
+// Along one axis, the weights of three samples, of which the middle one is `offset` internal
+// pixels from a pixel's centre. Over a cycle of jitter their sum is 1 on average.
+fn sampleWeights(offset: f32, density: f32) -> vec3f {
+    let steepness = 0.5 / BORDER_SOFTNESS;
+    let inside = saturate(0.5 + 0.5 * steepness - abs(offset + STEPS) * (density * steepness));
+    return inside * inside * (3.0 * density - 2.0 * density * inside);
 }
 
 // About the range of luma in the background, if a thin thing of one colour is before it.
@@ -107,20 +125,5 @@ fn strayTones(samples: Samples) -> f32 {
     let range = samples.greatest.x - samples.least.x;
     // The variance reaches this bound only if every sample is at one end of the range.
     let bound = (samples.greatest.x - samples.mean.x) * (samples.mean.x - samples.least.x);
-    return 2.0 * (bound - samples.deviation.x * samples.deviation.x) / (range + COLOR_NOISE);
-}
-
-// The pixel from this frame alone, smoothed along any edge and hardly at all across it.
-fn spatialEstimate(footprint: Footprint, lumaGradient: vec2f) -> vec3f {
-    let steepness = dot(lumaGradient, lumaGradient) + EDGE_GRADIENT * EDGE_GRADIENT;
-    let edge = vec2f(-lumaGradient.y, lumaGradient.x) * inverseSqrt(steepness);
-    let ratio = ACROSS_EDGE_SIGMA / ALONG_EDGE_SIGMA;
-    var sum = vec4f(0.0);
-    for (var index = 0; index < 9; index++) {
-        let away = (footprint.offset + vec2f(neighbor(index))) / ACROSS_EDGE_SIGMA;
-        let along = dot(away, edge);
-        let weight = exp(-0.5 * (dot(away, away) - (1.0 - ratio * ratio) * along * along));
-        sum += vec4f(colorAt(footprint.texel + neighbor(index)), 1.0) * weight;
-    }
-    return sum.rgb / sum.a;
+    return 2.0 * (bound - samples.variance.x) / (range + COLOR_NOISE);
 }

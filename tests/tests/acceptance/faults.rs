@@ -58,16 +58,16 @@ fn jitter_left_in_the_reprojection() {
 
 #[test]
 fn flicker_hidden_by_dimming_and_blurring() {
-    let dim = ("vec4f(color, 1.0) * inside.x", "vec4f(0.9 * color, 1.0) * inside.x");
-    let blur = ("abs(footprint.offset + step) / side", "abs(footprint.offset + step) / side / 1.8");
+    let dim = ("vec4f(row * columns,", "vec4f(0.9 * row * columns,");
+    let blur = ("abs(offset + STEPS) *", "abs(offset + STEPS) / 1.8 *");
     assert_caught(&[dim, blur], accuracy::still_wires, &["the energy", "sharpness"]);
 }
 
 #[test]
 fn history_that_is_neither_rejected_nor_clipped() {
-    let unrejected = ("depthMatches(past, surfaces) && !lost && !dragged", "true");
-    let unclipped = ("if !missed", "if false");
-    let unclamped = ("if hold.missed == 0u {", "if false {");
+    let unrejected = ("accepts(scene.policy, scene.surfaces, surface)", "true");
+    let unclipped = ("clipHistory(past.color, scene.bounds)", "past.color");
+    let unclamped = ("mean, believed > 0.0)", "mean, true)");
     let door = |studio: &mut Studio<'_>| drop(trails::leaves_no_trail(studio, BuiltIn::Door));
     assert_caught(
         &[unrejected, unclipped, unclamped],
@@ -78,9 +78,9 @@ fn history_that_is_neither_rejected_nor_clipped() {
 
 #[test]
 fn a_plain_box_of_colours_square_pixels_and_no_memory_of_motion() {
-    let boxed = ("plausibleChroma(boxed, samples)", "boxed.yz");
-    let square = ("evenness(&colors) * f32(!thin)", "vec2f(0.0)");
-    let forgetful = ("past.fast &&", "false &&");
+    let boxed = ("hue - clamp(hue, -bounds.reach, bounds.reach)", "vec2f(0.0)");
+    let square = ("even * f32(!thin)", "vec2f(0.0)");
+    let forgetful = ("scene.policy.resting &&", "false &&");
     assert_caught(
         &[boxed, square, forgetful],
         contact::sliding_cube,
@@ -97,10 +97,7 @@ fn reactivity_that_is_all_or_nothing() {
 #[test]
 fn a_scene_out_of_place_that_spills_from_its_rectangle() {
     let spill = ("< settings.outputRect.zw)", "<= settings.outputRect.zw)");
-    let shift = (
-        "vec2f(pixel - settings.outputRect.xy) + 0.5",
-        "vec2f(pixel - settings.outputRect.xy) + 1.5",
-    );
+    let shift = ("(center - settings.jitter) *", "(center - 0.5 - settings.jitter) *");
     assert_caught(
         &[spill, shift],
         framing::offset_rectangle,

@@ -1,9 +1,9 @@
 //! What an engine tells an [`Upscaler`](super::Upscaler), and why it may be refused.
 
 use glam::{Mat4, Vec2};
-use rgraph_graphs::upscaler::{DepthFormat, Settings};
+use rgraph_graphs::upscaler::{DepthFormat, MotionFormat, Settings};
 use rgraph_runtime::{ImportImage, vk};
-use rgraph_temporal::{MIN_RENDER_SCALE, PixelRect, TemporalMode, TemporalSetting};
+use rgraph_temporal::{MAX_REACTIVE_SCALE, MIN_RENDER_SCALE, MotionConventions, MotionSource, PixelRect, ReactiveRegions, TemporalMode, TemporalSetting};
 
 use crate::config::MAX_FEEDBACK;
 
@@ -73,10 +73,14 @@ pub struct UpscalerConfig {
     pub depth_format: vk::Format,
     /// `R16G16_SFLOAT` or `R16G16B16A16_SFLOAT`.
     pub motion_format: vk::Format,
-    /// Multiplies the motion's xy to give current UV minus previous UV, within the viewport.
+    /// How the engine writes its motion, and which way its y points.
+    pub conventions: MotionConventions,
+    /// Multiplies the motion's xy first, for units that `conventions` cannot name.
     pub motion_scale: Vec2,
     /// Whether frames have a reactive mask.
     pub reactive_mask: bool,
+    /// Multiplies the mask and the regions' reactivity, from 0 to 2.
+    pub reactive_scale: f32,
     /// How the inputs stand.
     pub input_state: InputState,
     /// From 0, none, to 1. It never enters history.
@@ -100,8 +104,10 @@ impl UpscalerConfig {
             },
             depth_format: vk::Format::D32_SFLOAT,
             motion_format: vk::Format::R16G16_SFLOAT,
+            conventions: MotionConventions::default(),
             motion_scale: Vec2::ONE,
             reactive_mask: false,
+            reactive_scale: 1.0,
             input_state: InputState::Attachment,
             sharpness: 0.0,
             feedback: crate::RendererConfig::new(output_extent).feedback,
@@ -140,6 +146,7 @@ impl UpscalerConfig {
         }
         check_range("sharpness", self.sharpness, 0.0, 1.0)?;
         check_range("feedback", self.feedback, 0.0, MAX_FEEDBACK)?;
+        check_range("reactive scale", self.reactive_scale, 0.0, MAX_REACTIVE_SCALE)?;
         for scale in self.motion_scale.to_array() {
             check_range("motion scale", scale, -1e9, 1e9)?;
         }
@@ -164,17 +171,19 @@ impl UpscalerConfig {
                 );
             }
         };
-        let wide_motion = match self.motion_format {
-            vk::Format::R16G16_SFLOAT => false,
-            vk::Format::R16G16B16A16_SFLOAT => true,
+        let motion_format = match self.motion_format {
+            _ if self.conventions.source == MotionSource::Depth => MotionFormat::Absent,
+            vk::Format::R16G16_SFLOAT => MotionFormat::Narrow,
+            vk::Format::R16G16B16A16_SFLOAT => MotionFormat::Wide,
             given => return refuse("motion", given, "R16G16_SFLOAT or R16G16B16A16_SFLOAT"),
         };
         Ok(Settings {
             hdr: self.range == ColorRange::LinearHdr,
             depth_format,
-            wide_motion,
+            motion_format,
             masked: self.reactive_mask,
             attached: self.input_state == InputState::Attachment,
+            sharpened: self.sharpness > 0.0,
             input: self.input_extent,
             output: self.output_extent,
             swapchain_format: self.color_format,
@@ -189,7 +198,7 @@ pub struct UpscaleImages {
     pub color: ImportImage,
     /// Its depth buffer.
     pub depth: ImportImage,
-    /// Its motion, without jitter. The background needs it too.
+    /// Its motion. The background needs it too. Under [`MotionSource::Depth`] it is ignored.
     pub motion: ImportImage,
     /// `R8_UNORM`, from 0 to 1, where a pixel takes nothing from history.
     pub reactive: Option<ImportImage>,
@@ -202,15 +211,17 @@ pub struct UpscaleImages {
 pub struct UpscaleFrame {
     /// Its images.
     pub images: UpscaleImages,
-    /// World to clip space, without jitter, with y down. Depth may be reversed or infinite.
+    /// World to clip space, without jitter. Depth may be reversed or infinite.
     pub view_projection: Mat4,
     /// View to clip space, likewise.
     pub projection: Mat4,
-    /// How far the picture was shifted, right and down, in input pixels.
+    /// How far the picture was shifted along x and y, in input pixels.
     pub jitter: Vec2,
     /// What the engine will multiply HDR colour by before its tone curve. The target is not
     /// multiplied by it, and display-referred colour ignores it.
     pub exposure: f32,
+    /// Parts of the viewport that take nothing from history, besides what the mask says.
+    pub reactive_regions: ReactiveRegions,
     /// Whether this frame does not continue the one before.
     pub reset: bool,
 }
@@ -218,8 +229,7 @@ pub struct UpscaleFrame {
 impl UpscaleFrame {
     /// A frame that continues the last one, with an exposure of 1.
     pub fn new(images: UpscaleImages, view: Mat4, projection: Mat4, jitter: Vec2) -> Self {
-        let view_projection = projection * view;
-        Self { images, view_projection, projection, jitter, exposure: 1.0, reset: false }
+        Self { images, view_projection: projection * view, projection, jitter, exposure: 1.0, reactive_regions: ReactiveRegions::default(), reset: false }
     }
 
     pub(super) fn check(&self, config: &UpscalerConfig) -> Result<(), UpscaleError> {

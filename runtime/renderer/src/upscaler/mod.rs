@@ -2,14 +2,14 @@
 
 mod config;
 
-use glam::{DMat4, DVec4, Mat4, Vec2};
-use rgraph_graphs::records::{TemporalFrame, UpscalerMotion};
+use glam::{DMat4, DVec4, Mat4, Vec2, dvec3, dvec4};
+use rgraph_graphs::records::{TemporalEngine, TemporalFrame};
 use rgraph_graphs::upscaler as graph;
 use rgraph_plan::Requirements;
 use rgraph_runtime::{
     Device, FrameId, Instance, InstanceSettings, NoHostPasses, Prepared, Program, vk,
 };
-use rgraph_temporal::{LinearDepth, PixelRect, jitter_view_projection, temporal_jitter};
+use rgraph_temporal::{LinearDepth, MotionSource, PixelRect, jitter_view_projection, temporal_jitter};
 
 pub use self::config::{
     ColorRange, InputState, UpscaleError, UpscaleFrame, UpscaleImages, UpscalerConfig,
@@ -46,7 +46,9 @@ pub struct Upscaler {
 /// What the next frame needs to know of this one.
 #[derive(Clone, Copy)]
 struct Seen {
+    /// With y down, as is the jitter, which is in UV.
     view_projection: Mat4,
+    jitter: Vec2,
     depth: LinearDepth,
     output_rect: PixelRect,
 }
@@ -106,7 +108,7 @@ impl Upscaler {
         Ok(())
     }
 
-    /// How far to shift the next frame's picture, right and down, in input pixels.
+    /// How far to shift the next frame's picture along the engine's x and y, in input pixels.
     pub fn jitter(&self) -> Vec2 {
         let frame = self.instance.last_frame().map_or(0, FrameId::number);
         temporal_jitter(frame, self.config.setting().jitter_phases())
@@ -141,8 +143,11 @@ impl Upscaler {
     ) -> Result<RecordedUpscale<'_>, UpscaleError> {
         let config = &self.config;
         frame.check(config)?;
+        let (conventions, viewport) = (config.conventions, config.input_rect().size());
+        let jitter = conventions.origin.vector(frame.jitter);
         let seen = Seen {
-            view_projection: frame.view_projection,
+            view_projection: conventions.origin.matrix(frame.view_projection),
+            jitter: jitter / viewport,
             depth: LinearDepth::of(frame.projection),
             output_rect: config.output_rect(),
         };
@@ -154,25 +159,31 @@ impl Upscaler {
         }
 
         let UpscaleImages { color, depth, motion, reactive, target } = frame.images;
+        let motion = (conventions.source == MotionSource::Vectors).then_some(motion);
+        let last = last.unwrap_or(seen);
         let mut inputs = self.instance.begin()?;
         inputs.set(&graph::Imports { color, depth, motion, reactive, target })?;
         inputs.upload(graph::TEMPORAL_FRAME)?[0] = TemporalFrame {
             internal_rect: config.input_rect().to_array(),
             output_rect: seen.output_rect.to_array(),
             linear_depth: seen.depth.to_array(),
-            jitter: frame.jitter.to_array(),
+            jitter: jitter.to_array(),
+            jitter_velocity: conventions.jitter_velocity(seen.jitter, last.jitter).to_array(),
             feedback: config.feedback,
             exposure: frame.exposure.log2(),
             sharpness: config.sharpness,
             ..TemporalFrame::default()
         };
-        let jittered =
-            jitter_view_projection(seen.view_projection, frame.jitter, config.input_rect().size());
-        let push = UpscalerMotion {
-            reprojection: last.unwrap_or(seen).reprojection_from(jittered).to_cols_array_2d(),
-            scale: config.motion_scale.to_array(),
+        let jittered = jitter_view_projection(seen.view_projection, jitter, viewport);
+        let [reactive_rect, other_reactive_rect] = frame.reactive_regions.to_array();
+        inputs.upload(graph::ENGINE)?[0] = TemporalEngine {
+            reprojection: last.reprojection_from(jittered).to_cols_array_2d(),
+            reactive_rect,
+            other_reactive_rect,
+            motion_scale: (config.motion_scale * conventions.scale(viewport)).to_array(),
+            reactive_scale: config.reactive_scale,
+            ..TemporalEngine::default()
         };
-        inputs.push(graph::VELOCITY_PUSH, &push)?;
         // SAFETY: the caller vouches for the images and the command buffer.
         let prepared = unsafe {
             let prepared = inputs.prepare()?;
@@ -193,15 +204,18 @@ impl Upscaler {
 }
 
 impl Seen {
-    /// From a later camera's clip space to this one's, with linear depth in the place of z.
+    /// From a later camera's UV and device depth to this one's UV times w, linear depth and w.
     fn reprojection_from(self, later: Mat4) -> Mat4 {
         let from_clip = self.depth.from_clip.as_dvec2();
         let linear = DMat4::from_cols(
             DVec4::X,
             DVec4::Y,
             DVec4::Z * from_clip.x,
-            DVec4::Z * from_clip.y + DVec4::W,
+            dvec4(0.0, 0.0, from_clip.y, 1.0),
         );
-        (linear * self.view_projection.as_dmat4() * later.as_dmat4().inverse()).as_mat4()
+        let to_uv = DMat4::from_translation(dvec3(0.5, 0.5, 0.0))
+            * DMat4::from_scale(dvec3(0.5, 0.5, 1.0));
+        let to_world = (to_uv * later.as_dmat4()).inverse();
+        (to_uv * linear * self.view_projection.as_dmat4() * to_world).as_mat4()
     }
 }

@@ -99,7 +99,10 @@ impl Sequence {
             Self { scored: 40..56, ..Self::built_in(Cut) },
             Self { scored: 40..56, ..Self::built_in(Teleport) },
             Self { name: "not-finite".into(), poisoned: true, ..Self::built_in(Orbit) },
+            Self { name: "orrery-hdr".into(), hdr: true, ..Self::built_in(Orrery) },
             red(script("vanish", Set::Tuning, vanish)),
+            red(script("railing", Set::Tuning, railing)),
+            script("shadows", Set::Tuning, shadows),
             red(script("fence", Set::HeldOut, fence)),
             script("pole", Set::HeldOut, pole),
             script("smoke", Set::HeldOut, smoke),
@@ -233,6 +236,36 @@ fn vanish(stage: &mut Stage, frame: f32) {
         let size = vec2(0.004 + 0.001 * n, 1.6);
         stage.card(vec2(0.25 * n - 0.9, 0.0), size, 0.07 * n, 5.0, Material::unlit(RED));
     }
+}
+
+/// Still bars, from half a pixel to three wide, with red things passing behind them.
+fn railing(stage: &mut Stage, frame: f32) {
+    stage.wall(0.6);
+    for (y, speed) in [(0.55, 0.008), (0.0, -0.025), (-0.55, 0.06)] {
+        let center = vec2(speed * (frame - 56.0), y);
+        stage.card(center, Vec2::splat(0.35), 0.4, 7.5, Material::unlit(RED));
+    }
+    for n in (0..40).map(|n| n as f32) {
+        let size = vec2(0.004 * (1.0 + n % 6.0), 1.8);
+        let material = Material::unlit(Vec3::splat(0.05 + 0.3 * (n % 3.0)));
+        stage.card(vec2(0.06 * n - 1.2, 0.0), size, 0.01 * n, 5.0, material);
+    }
+}
+
+/// Light that changes with no motion to tell of it, under a slow pan: shadows that sweep a wall,
+/// and a panel that blinks.
+fn shadows(stage: &mut Stage, frame: f32) {
+    let wall = Material { texture: Some(stage.props.plaster), ..Material::matte(Vec3::ONE) };
+    stage.card(Vec2::ZERO, Vec2::splat(4.0), 0.1, 6.0, wall);
+    for (y, speed) in [(0.6, 0.004), (0.1, -0.015), (-0.4, 0.04)] {
+        let center = vec2(speed * (frame - 56.0) - 0.6, y);
+        stage.card(center, vec2(0.3, 0.35), 0.5, 5.0, Material::matte(vec3(0.1, 0.3, 0.6)));
+    }
+    let glow = if frame % 12.0 < 6.0 { 0.3 } else { 1.0 };
+    stage.card(vec2(0.8, -0.7), Vec2::splat(0.3), 0.0, 5.9, stage.plaster(Vec3::splat(glow)));
+    stage.snapshot.sun.color = Vec3::splat(3.0);
+    stage.snapshot.sun.direction = vec3(-1.5, 0.2, 1.0).normalize();
+    stage.snapshot.view_projection *= Mat4::from_rotation_y(0.0011 * (frame - 56.0));
 }
 
 /// Thin dark poles that move fast before a bright sky.
