@@ -62,10 +62,11 @@ pub use pose::{Influence, Pose, Skin};
 pub use renderer::Renderer;
 pub use rgraph_host::prepare_validation;
 pub use rgraph_temporal::{
-    CaptureState, ControllerStatus, DebugView, DynamicResolution, FrameState, MotionCounts,
-    MotionDomain, PixelRect, PresentationStatus, ReactiveRegions, Resolve, ResolveRequest,
-    SampleStatus, ScaleDecision, ScaleError, SettingError, TeleportLimits, TemporalCapabilities,
-    TemporalMode, TemporalResetReason, TemporalSetting, ViewIdentity,
+    CaptureState, ControllerStatus, DebugView, DynamicResolution, FrameState, ImageOrigin,
+    MotionConventions, MotionCounts, MotionDomain, MotionSign, MotionSource, MotionUnits,
+    PixelRect, PresentationStatus, ReactiveRegions, Resolve, ResolveRequest, SampleStatus,
+    ScaleDecision, ScaleError, SettingError, TeleportLimits, TemporalCapabilities, TemporalMode,
+    TemporalResetReason, TemporalSetting, ViewIdentity,
 };
 pub use self_test::{FixtureResult, SELF_TEST_TOLERANCE};
 pub use snapshot::{AlphaMode, Cone, Light, Material, Object, Sky, Snapshot, Sprite, Sun, srgb};

@@ -68,9 +68,10 @@ fn history_that_is_neither_rejected_nor_clipped() {
     let unrejected = ("accepts(scene.policy, scene.surfaces, surface)", "true");
     let unclipped = ("clipHistory(past.color, scene.bounds)", "past.color");
     let unclamped = ("mean, believed > 0.0)", "mean, true)");
+    let unhurried = ("parallax / (parallax + HALF_SLIDING_SPEED)", "0.0");
     let door = |studio: &mut Studio<'_>| drop(trails::leaves_no_trail(studio, BuiltIn::Door));
     assert_caught(
-        &[unrejected, unclipped, unclamped],
+        &[unrejected, unclipped, unclamped, unhurried],
         door,
         &["the trail", "the error where it was"],
     );
@@ -96,7 +97,7 @@ fn reactivity_that_is_all_or_nothing() {
 
 #[test]
 fn a_scene_out_of_place_that_spills_from_its_rectangle() {
-    let spill = ("< settings.outputRect.zw)", "<= settings.outputRect.zw)");
+    let spill = ("xy < settings.outputRect.zw)", "xy <= settings.outputRect.zw)");
     let shift = ("(center - settings.jitter) *", "(center - 0.5 - settings.jitter) *");
     assert_caught(
         &[spill, shift],

@@ -80,7 +80,8 @@ impl Engine<'_> {
         let samples = Vec::from_iter((0..width * height).map(|n| {
             let at = vec2((n % width) as f32 - rect.x as f32, (n / width) as f32 - rect.y as f32);
             let inside = at.cmpge(Vec2::ZERO).all() && at.cmplt(rect.size()).all();
-            if inside { scene((at + 0.5 - jitter) / rect.size()) } else { POISON }
+            let shift = config.conventions.origin.vector(jitter);
+            if inside { scene((at + 0.5 - shift) / rect.size()) } else { POISON }
         }));
         let half = |value: f32| f16::from_f32(value).to_bits();
         let colors = Vec::from_iter(samples.iter().map(|it| [half(it.color); 4]));
@@ -189,6 +190,57 @@ fn motion_is_followed_in_the_engines_own_units() {
 }
 
 #[test]
+fn every_convention_gives_the_picture_of_the_plain_one() {
+    const SPEED: Vec2 = vec2(0.7 / 48.0, -0.9 / 32.0);
+    const VIEWPORT: Vec2 = vec2(24.0, 16.0);
+    with_engines(|gpu, engine| {
+        let mut engine = engine(gpu, config(ColorRange::Display));
+        let plain_projection = engine.projection;
+        // The engine writes by `written`, and tells the upscaler `told`.
+        let mut film = |written: MotionConventions, told| {
+            let config = UpscalerConfig { conventions: told, ..engine.upscaler.config() };
+            engine.upscaler = Upscaler::new(gpu.device(), config, Default::default()).unwrap();
+            engine.projection = written.origin.matrix(plain_projection);
+            let mut last_jitter = Vec2::ZERO;
+            let frames = Vec::from_iter((-11..=0).map(|n| {
+                // The wall is 5 away, and the camera slides along it.
+                let shift = n as f32 * SPEED;
+                let per_unit = vec2(plain_projection.x_axis.x, plain_projection.y_axis.y) / 10.0;
+                engine.view = Mat4::from_translation((shift / per_unit).extend(0.0));
+                let jitter = written.origin.vector(engine.upscaler.jitter()) / VIEWPORT;
+                let mut motion = written.encode(SPEED, VIEWPORT, jitter, last_jitter);
+                if written.source == MotionSource::Depth {
+                    motion = Vec2::NAN;
+                }
+                last_jitter = jitter;
+                engine.frame(|uv| Sample { motion, ..still(stripes(uv - shift)) })
+            }));
+            psnr(&frames[11])
+        };
+        let plain = MotionConventions::default();
+        let expected = film(plain, plain);
+        for conventions in [
+            MotionConventions { units: MotionUnits::Pixels, ..plain },
+            MotionConventions { sign: MotionSign::PreviousMinusCurrent, ..plain },
+            MotionConventions { origin: ImageOrigin::BottomLeft, ..plain },
+            MotionConventions { includes_jitter: true, units: MotionUnits::Ndc, ..plain },
+            MotionConventions { source: MotionSource::Depth, ..plain },
+            MotionConventions {
+                source: MotionSource::Depth,
+                origin: ImageOrigin::BottomLeft,
+                ..plain
+            },
+        ] {
+            let [told, untold] = [conventions, plain].map(|told| film(conventions, told));
+            // Another origin mirrors the jitter, so its samples differ.
+            let slack = if conventions.origin == plain.origin { 0.05 } else { 1.0 };
+            let found = format!("{conventions:?}: {expected} {told} {untold}");
+            assert!((told - expected).abs() < slack && untold < told - 1.5, "{found}");
+        }
+    });
+}
+
+#[test]
 fn history_outlasts_a_fast_camera_under_either_direction_of_depth() {
     /// The camera's step towards the wall, which is a tenth of its distance at the end.
     const STEP: f32 = 0.5;
@@ -270,6 +322,45 @@ fn a_reactive_pixel_takes_nothing_from_history() {
 }
 
 #[test]
+fn a_reactive_region_takes_nothing_from_history_unless_its_scale_is_zero() {
+    with_engines(|gpu, engine| {
+        let mut left = ReactiveRegions::default();
+        left.add(Vec2::ZERO, vec2(0.5, 1.0));
+        let cases = [
+            (ReactiveRegions::default(), 1.0),
+            (ReactiveRegions::WHOLE_VIEW, 1.0),
+            (left, 1.0),
+            (left, 0.0),
+        ];
+        let [plain, whole, half, unscaled] = cases.map(|(regions, reactive_scale)| {
+            let mut engine =
+                engine(gpu, UpscalerConfig { reactive_scale, ..config(ColorRange::Display) });
+            engine.settle(striped);
+            engine.try_frame(|uv| striped(0.0, uv), |it| it.reactive_regions = regions).unwrap()
+        });
+        let side = |image: &Image, x| image.crop(PixelRect { x, y: 0, width: 22, height: 32 }, 1);
+        assert!(psnr(&plain) > psnr(&whole) + 4.0 && unscaled == plain);
+        assert!(side(&half, 0) == side(&whole, 0) && side(&half, 26) == side(&plain, 26));
+    });
+}
+
+#[test]
+fn every_pixel_is_written_at_any_ratio_and_jitter() {
+    with_engines(|gpu, engine| {
+        for input in [[1, 1], [24, 16], [25, 17], [32, 21], [37, 31], [48, 16], [48, 32]] {
+            let output = if input == [1, 1] { [3, 2] } else { [49, 33] };
+            let base = config(ColorRange::Display);
+            let config = UpscalerConfig { input_extent: input, output_extent: output, ..base };
+            let mut engine = engine(gpu, config);
+            for jitter in [vec2(-1.0, 1.0), vec2(1.0, -1.0), vec2(0.5, -0.5), vec2(0.25, 0.1)] {
+                let picture = engine.try_frame(|_| still(0.4), |it| it.jitter = jitter).unwrap();
+                assert!(picture.pixels.iter().all(|pixel| pixel.x == 102.0), "{input:?} {jitter}");
+            }
+        }
+    });
+}
+
+#[test]
 fn exposure_makes_a_bright_scene_resolve_as_a_dim_one() {
     with_engines(|gpu, engine| {
         let mut engine = engine(gpu, config(ColorRange::LinearHdr));
@@ -290,15 +381,16 @@ fn exposure_makes_a_bright_scene_resolve_as_a_dim_one() {
 #[test]
 fn sharpening_adds_contrast_with_no_halo_and_stays_out_of_history() {
     with_engines(|gpu, engine| {
-        let config = config(ColorRange::Display);
-        let mut engines =
-            [0.0, 1.0].map(|sharpness| engine(gpu, UpscalerConfig { sharpness, ..config }));
-        let [plain, sharp] = engines.each_mut().map(|engine| engine.settle(striped));
-        assert!(sharp.contrast() > 1.03 * plain.contrast());
-        assert!(sharp.pixels.iter().all(|pixel| (50.0..=205.0).contains(&pixel.x)));
-        engines[1].upscaler.set_config(config).unwrap();
-        let [plain, was_sharp] = engines.map(|mut engine| engine.frame(|uv| striped(0.0, uv)));
-        assert!(plain == was_sharp);
+        for config in [ColorRange::Display, ColorRange::LinearHdr].map(config) {
+            let mut engines =
+                [0.0, 1.0].map(|sharpness| engine(gpu, UpscalerConfig { sharpness, ..config }));
+            let [plain, sharp] = engines.each_mut().map(|engine| engine.settle(striped));
+            assert!(sharp.contrast() > 1.03 * plain.contrast());
+            assert!(sharp.pixels.iter().all(|pixel| (50.0..=205.0).contains(&pixel.x)));
+            engines[1].upscaler.set_config(config).unwrap();
+            let [plain, was_sharp] = engines.map(|mut engine| engine.frame(|uv| striped(0.0, uv)));
+            assert!(plain == was_sharp);
+        }
     });
 }
 

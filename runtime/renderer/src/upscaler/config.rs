@@ -3,7 +3,10 @@
 use glam::{Mat4, Vec2};
 use rgraph_graphs::upscaler::{DepthFormat, MotionFormat, Settings};
 use rgraph_runtime::{ImportImage, vk};
-use rgraph_temporal::{MAX_REACTIVE_SCALE, MIN_RENDER_SCALE, MotionConventions, MotionSource, PixelRect, ReactiveRegions, TemporalMode, TemporalSetting};
+use rgraph_temporal::{
+    MAX_REACTIVE_SCALE, MIN_RENDER_SCALE, MotionConventions, MotionSource, PixelRect,
+    ReactiveRegions, TemporalMode, TemporalSetting,
+};
 
 use crate::config::MAX_FEEDBACK;
 
@@ -229,7 +232,15 @@ pub struct UpscaleFrame {
 impl UpscaleFrame {
     /// A frame that continues the last one, with an exposure of 1.
     pub fn new(images: UpscaleImages, view: Mat4, projection: Mat4, jitter: Vec2) -> Self {
-        Self { images, view_projection: projection * view, projection, jitter, exposure: 1.0, reactive_regions: ReactiveRegions::default(), reset: false }
+        Self {
+            images,
+            view_projection: projection * view,
+            projection,
+            jitter,
+            exposure: 1.0,
+            reactive_regions: ReactiveRegions::default(),
+            reset: false,
+        }
     }
 
     pub(super) fn check(&self, config: &UpscalerConfig) -> Result<(), UpscaleError> {

@@ -9,7 +9,9 @@ use rgraph_plan::Requirements;
 use rgraph_runtime::{
     Device, FrameId, Instance, InstanceSettings, NoHostPasses, Prepared, Program, vk,
 };
-use rgraph_temporal::{LinearDepth, MotionSource, PixelRect, jitter_view_projection, temporal_jitter};
+use rgraph_temporal::{
+    LinearDepth, MotionSource, PixelRect, jitter_view_projection, temporal_jitter,
+};
 
 pub use self::config::{
     ColorRange, InputState, UpscaleError, UpscaleFrame, UpscaleImages, UpscalerConfig,
@@ -213,8 +215,8 @@ impl Seen {
             DVec4::Z * from_clip.x,
             dvec4(0.0, 0.0, from_clip.y, 1.0),
         );
-        let to_uv = DMat4::from_translation(dvec3(0.5, 0.5, 0.0))
-            * DMat4::from_scale(dvec3(0.5, 0.5, 1.0));
+        let to_uv =
+            DMat4::from_translation(dvec3(0.5, 0.5, 0.0)) * DMat4::from_scale(dvec3(0.5, 0.5, 1.0));
         let to_world = (to_uv * later.as_dmat4()).inverse();
         (to_uv * linear * self.view_projection.as_dmat4() * to_world).as_mat4()
     }

@@ -3,7 +3,7 @@
 use rgraph_host::{Gpu, GpuSettings, Texture};
 use rgraph_plan::Requirements;
 use rgraph_renderer::{
-    ColorRange, InputState, UpscaleFrame, UpscaleImages, Upscaler, UpscalerConfig,
+    ColorRange, InputState, PixelRect, UpscaleFrame, UpscaleImages, Upscaler, UpscalerConfig,
 };
 use rgraph_runtime::{InstanceSettings, raw, vk};
 
@@ -69,20 +69,20 @@ pub fn run(
     contender.frame(raw, job, Box::new(finish))
 }
 
-pub struct Ours(pub Upscaler);
+pub struct Ours(Upscaler);
 
 impl Ours {
     /// With the defaults, for jobs like this one.
-    pub fn new(gpu: &Gpu, job: Job<'_>, range: ColorRange, timestamps: bool) -> Result<Self> {
+    pub fn new(gpu: &Gpu, job: Job<'_>, range: ColorRange) -> Result<Self> {
         let [width, height, _] = job.target.shape().extent;
         let config = UpscalerConfig {
             color_format: raw::format(job.color.shape().format),
             reactive_mask: job.mask.is_some(),
             input_state: InputState::Sampled,
-            ..UpscalerConfig::new(job.shot.input, [width, height], range)
+            input_viewport: Some(PixelRect::covering(job.shot.input)),
+            ..UpscalerConfig::new(job.shot.extent, [width, height], range)
         };
-        let settings = InstanceSettings { timestamps, ..InstanceSettings::default() };
-        Ok(Self(Upscaler::new(gpu.device(), config, settings)?))
+        Ok(Self(Upscaler::new(gpu.device(), config, InstanceSettings::default())?))
     }
 }
 
@@ -105,6 +105,7 @@ impl Contender for Ours {
             projection: shot.projection,
             jitter: shot.jitter,
             exposure: 1.0,
+            reactive_regions: Default::default(),
             reset: shot.reset,
         };
         // SAFETY: a job's textures stand as the config says, and `finish` submits and waits.

@@ -39,8 +39,6 @@ pub struct Row {
     pub output: [u32; 2],
     pub ours: Cost,
     pub fsr2: Cost,
-    /// The milliseconds of each of our passes, from a run of their own.
-    pub passes: Vec<(String, Option<f64>)>,
 }
 
 /// The first job resets; the others are the loop.
@@ -88,7 +86,7 @@ pub fn measure(gpu: &Gpu, output: [u32; 2], scale: f64) -> Result<Vec<Row>> {
         let jobs: Vec<_> = (shots.iter().zip(&colors).zip(&geometries))
             .map(|((shot, color), geometry)| Job { shot, color, geometry, mask: None, target })
             .collect();
-        let mut ours = Ours::new(gpu, jobs[0], space.range(), false)?;
+        let mut ours = Ours::new(gpu, jobs[0], space.range())?;
         let mut fsr2 = Fsr2::new(gpu, jobs[0], Setup::plain(space))?;
         let mut rounds = [Vec::new(), Vec::new()];
         for _ in 0..ROUNDS {
@@ -99,11 +97,7 @@ pub fn measure(gpu: &Gpu, output: [u32; 2], scale: f64) -> Result<Vec<Row>> {
             costs.sort_by(|a, b| a.gpu_ms.unwrap_or(0.0).total_cmp(&b.gpu_ms.unwrap_or(0.0)));
             costs[ROUNDS / 2]
         });
-        let mut profiled = Ours::new(gpu, jobs[0], space.range(), true)?;
-        cost(gpu, &mut profiled, &jobs)?;
-        let passes =
-            profiled.0.instance().timings().map(|it| (it.name.into(), it.gpu_ms)).collect();
-        rows.push(Row { space, input: shots[0].input, output, ours, fsr2, passes });
+        rows.push(Row { space, input: shots[0].input, output, ours, fsr2 });
     }
     Ok(rows)
 }

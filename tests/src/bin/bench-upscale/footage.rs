@@ -21,6 +21,9 @@ const REFERENCE_SAMPLES: u32 = 8;
 /// One in this many colour channels of a poisoned frame is NaN or infinite.
 const POISON_PERIOD: usize = 30_011;
 
+/// Every byte outside a viewport: light grey, very near, and moving fast.
+const PADDING: u8 = 0x3a;
+
 /// The radiance that [`Space::Hdr`] shows as white.
 const HDR_WHITE: f32 = 64.0;
 const SHOULDER: f32 = 1.0 - 1.0 / HDR_WHITE;
@@ -87,6 +90,8 @@ static TO_LEVEL: LazyLock<[Vec<u8>; 3]> = LazyLock::new(|| {
 /// One frame, as both upscalers get it.
 pub struct Shot {
     pub input: [u32; 2],
+    /// The size of its images, of which `input` is the top left part.
+    pub extent: [u32; 2],
     pub view_projection: Mat4,
     pub projection: Mat4,
     pub jitter: Vec2,
@@ -125,8 +130,15 @@ pub fn shown(target: &Texture, space: Space) -> Result<Image> {
 
 impl Shot {
     pub fn upload<T: Pod>(&self, gpu: &Gpu, format: &str, texels: &[T]) -> Result<Texture> {
-        let texture = texture(gpu, format, self.input, State::Sampled)?;
-        texture.write(0, cast_slice(texels))?;
+        let texture = texture(gpu, format, self.extent, State::Sampled)?;
+        let [width, height] = self.input.map(|side| side as usize);
+        let (bytes, row_bytes) = (cast_slice(texels), size_of_val(texels) / height);
+        let stride = row_bytes / width * self.extent[0] as usize;
+        let mut padded = vec![PADDING; stride * self.extent[1] as usize];
+        for (to, row) in padded.chunks_mut(stride).zip(bytes.chunks(row_bytes)) {
+            to[..row_bytes].copy_from_slice(row);
+        }
+        texture.write(0, &padded)?;
         Ok(texture)
     }
 
@@ -233,6 +245,7 @@ impl Studio {
             });
             shots.push(Shot {
                 input,
+                extent: input,
                 view_projection: snapshot.view_projection,
                 projection: snapshot.projection,
                 jitter,

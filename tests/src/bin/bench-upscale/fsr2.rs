@@ -229,7 +229,7 @@ impl Fsr2 {
             fsr::Context::new(fsr::ContextDescription {
                 interface,
                 flags,
-                max_render_size: job.shot.input,
+                max_render_size: job.shot.extent,
                 display_size: [width, height],
                 device: &fsr::vk::get_device(info.device.clone()),
                 message_callback: None,

@@ -8,6 +8,7 @@ mod output;
 mod quality;
 #[path = "../bench/report.rs"]
 mod report;
+mod scripts;
 mod sequences;
 
 use std::num::NonZeroUsize;
@@ -17,7 +18,6 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use clap::{Parser, ValueEnum};
 use rgraph_host::Gpu;
-use rgraph_player::gltf::AnimationChoice;
 
 use crate::sequences::Sequence;
 
@@ -42,9 +42,6 @@ struct Arguments {
     /// A glTF file to play besides the built-in sequences; may be repeated
     #[arg(long, value_name = "FILE")]
     scene: Vec<PathBuf>,
-    /// Plays the files at rest, since the renderer gives a skinned mesh no motion
-    #[arg(long)]
-    rest: bool,
     /// Plays only these sequences
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     only: Vec<String>,
@@ -71,9 +68,8 @@ impl Arguments {
     }
 
     fn sequences(&self) -> Result<Vec<Sequence>> {
-        let animation = if self.rest { AnimationChoice::Rest } else { AnimationChoice::Compatible };
         // Files come first, so that a bad one is found early.
-        let files = self.scene.iter().map(|path| Sequence::file(path.clone(), animation.clone()));
+        let files = self.scene.iter().cloned().map(Sequence::file);
         let mut all: Vec<_> = files.chain(Sequence::all()).collect();
         let names: Vec<_> = all.iter().map(|it| it.name.as_str()).collect();
         if let Some(name) = self.only.iter().find(|it| !names.contains(&it.as_str())) {

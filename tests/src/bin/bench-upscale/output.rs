@@ -1,6 +1,6 @@
 //! The figures as JSON lines, or as tables with the verdict on each target.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::footage::Space;
 use crate::fsr2::Flip;
@@ -44,9 +44,8 @@ impl Results<'_> {
             println!("{line}");
         }
         for row in &self.cost {
-            let [mut ours, fsr2] = [row.ours, row.fsr2]
+            let [ours, fsr2] = [row.ours, row.fsr2]
                 .map(|cost| json!({ "gpu_ms": cost.gpu_ms, "memory_mib": cost.memory_mib }));
-            ours["passes"] = row.passes.iter().cloned().collect::<Value>();
             let line = json!({
                 "sequence": cost_name(row), "device": self.device,
                 "input": row.input, "output": row.output, "ours": ours, "fsr2": fsr2,
@@ -123,14 +122,10 @@ impl Results<'_> {
         let memory = |row: &cost::Row| row.ours.memory_mib / row.fsr2.memory_mib;
         let table = self.cost.iter().map(|row| {
             let cost::Row { input: [a, b], output: [c, d], ours, fsr2, .. } = row;
-            let pass = |index: usize| row.passes.get(index).and_then(|pass| pass.1);
             let cells = [
                 ours.gpu_ms,
                 fsr2.gpu_ms,
                 time(row),
-                pass(0),
-                pass(1),
-                pass(2),
                 Some(ours.memory_mib),
                 Some(fsr2.memory_mib),
                 Some(memory(row)),
@@ -139,7 +134,7 @@ impl Results<'_> {
         });
         report.table(
             "GPU time and memory",
-            ["ms", "FSR", "ratio", "velocity", "resolve", "composite", "MiB", "FSR", "ratio"],
+            ["ms", "FSR", "ratio", "MiB", "FSR", "ratio"],
             &table.collect::<Vec<_>>(),
         );
         let slowest = worst(self.cost.iter().filter_map(time));

@@ -71,7 +71,7 @@ fn play(
             if frame == 0 {
                 contenders.push(match setup {
                     Some(setup) => Box::new(Fsr2::new(gpu, job, setup)?),
-                    None => Box::new(Ours::new(gpu, job, space.range(), false)?),
+                    None => Box::new(Ours::new(gpu, job, space.range())?),
                 });
             }
             run(gpu, &mut *contenders[index], job, None)?;
@@ -141,7 +141,10 @@ pub fn measure<'a>(
     let references = references.collect::<Result<Vec<_>>>()?;
     let mut rows = Vec::new();
     for &scale in &arguments.scale {
-        let shots = studio.film(&mut *scene, scale, sequence.scored.end)?;
+        let mut shots = studio.film(&mut *scene, scale, sequence.scored.end)?;
+        for shot in &mut shots {
+            shot.extent = shot.input.map(|side| side + sequence.margin);
+        }
         let entries = entries(sequence.hdr, shots.iter().any(Shot::is_reactive));
         let films = play(gpu, sequence, &shots, arguments.size, &entries)?;
         let figures: Vec<_> =

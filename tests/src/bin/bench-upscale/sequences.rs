@@ -1,26 +1,19 @@
 //! What is played: built-in scenes, the cases that upscalers are known to get wrong, and files.
 
-use std::f32::consts::FRAC_PI_2;
 use std::ops::Range;
 use std::path::PathBuf;
 
 use clap::ValueEnum;
-use glam::camera::rh::proj::vulkan::perspective;
-use glam::{Mat4, Vec2, Vec3, vec2, vec3};
 use rgraph_player::gltf::{AnimationChoice, CameraChoice, Model};
-use rgraph_player::scenes::{BuiltIn, Scene, aspect};
-use rgraph_renderer::{
-    AlphaMode, Error, Material, Mesh, MeshId, Object, Renderer, Sky, Snapshot, Sprite, TextureId,
-};
+use rgraph_player::scenes::{BuiltIn, Scene};
+use rgraph_renderer::Renderer;
 
 use crate::Result;
+use crate::scripts::*;
 
 /// The frames that are scored, unless a sequence has its events elsewhere. By then history is
 /// full, and the built-in scenes are in motion.
 const SCORED: Range<u32> = 48..64;
-/// Whatever could leave a trail is red, as in the built-in scenes.
-const RED: Vec3 = vec3(0.9, 0.02, 0.02);
-const TEXTURE_SIDE: u32 = 128;
 
 /// Figures are averaged within each set.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -46,7 +39,7 @@ impl Set {
 enum Source {
     BuiltIn(BuiltIn),
     Script(Script),
-    File(PathBuf, AnimationChoice),
+    File(PathBuf),
 }
 
 pub struct Sequence {
@@ -59,6 +52,8 @@ pub struct Sequence {
     pub poisoned: bool,
     /// Whether the upscalers get it as HDR.
     pub hdr: bool,
+    /// The texels by which the input images are larger than their viewport.
+    pub margin: u32,
     source: Source,
 }
 
@@ -71,6 +66,7 @@ impl Sequence {
             has_trail: false,
             poisoned: false,
             hdr: false,
+            margin: 0,
             source,
         }
     }
@@ -80,9 +76,9 @@ impl Sequence {
         Self::new(name.get_name(), Set::Tuning, Source::BuiltIn(scene))
     }
 
-    pub fn file(path: PathBuf, animation: AnimationChoice) -> Self {
+    pub fn file(path: PathBuf) -> Self {
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        Self::new(&name, Set::Files, Source::File(path, animation))
+        Self::new(&name, Set::Files, Source::File(path))
     }
 
     /// All that need no file. The built-in scenes that only try a renderer's settings are left out.
@@ -106,6 +102,9 @@ impl Sequence {
             red(script("fence", Set::HeldOut, fence)),
             script("pole", Set::HeldOut, pole),
             script("smoke", Set::HeldOut, smoke),
+            script("sparks", Set::HeldOut, sparks),
+            red(script("figure", Set::HeldOut, figure)),
+            Self { margin: 37, ..script("viewport", Set::HeldOut, drift) },
             script("whip", Set::HeldOut, whip),
             script("drift", Set::HeldOut, drift),
             Self { hdr: true, ..script("highlights", Set::HeldOut, highlights) },
@@ -117,212 +116,10 @@ impl Sequence {
         Ok(match &self.source {
             Source::BuiltIn(scene) => scene.load(renderer)?,
             Source::Script(script) => Box::new(Scripted::load(renderer, *script)?),
-            Source::File(path, animation) => {
-                Model::read(path, &CameraChoice::First, animation)?.load(renderer)?
+            Source::File(path) => {
+                Model::read(path, &CameraChoice::First, &AnimationChoice::Compatible)?
+                    .load(renderer)?
             }
         })
     }
-}
-
-/// Fills a stage for a frame's number.
-type Script = fn(&mut Stage, f32);
-
-struct Scripted {
-    script: Script,
-    props: Props,
-}
-
-#[derive(Clone, Copy)]
-struct Props {
-    square: MeshId,
-    /// Grey, with detail at every scale.
-    plaster: TextureId,
-    /// Diagonal wires, with holes between them.
-    mesh: TextureId,
-    /// White, fading out from its centre.
-    puff: TextureId,
-}
-
-/// Cards before a camera at the origin. At every depth, the picture is 2 units high.
-struct Stage {
-    snapshot: Snapshot,
-    props: Props,
-}
-
-impl Scripted {
-    fn load(renderer: &mut Renderer, script: Script) -> Result<Self, Error> {
-        let square = renderer.add_mesh(&Mesh::square())?;
-        let mut texture = |at: fn(u32, u32) -> [u8; 4]| {
-            let texels = (0..TEXTURE_SIDE.pow(2)).map(|n| at(n % TEXTURE_SIDE, n / TEXTURE_SIDE));
-            renderer.add_texture([TEXTURE_SIDE; 2], &texels.flatten().collect::<Vec<_>>())
-        };
-        let plaster = texture(|x, y| {
-            let noise = |level: u32| {
-                fastrand::Rng::with_seed(((x >> level) << 16 | (y >> level) << 4 | level).into())
-                    .u8(..60)
-            };
-            let grey = (0..4).map(noise).sum();
-            [grey, grey, grey, 255]
-        })?;
-        let mesh = texture(|x, y| {
-            let on_wire = (x + y) % 16 < 3 || (x + TEXTURE_SIDE - y) % 16 < 3;
-            [255, 255, 255, 255 * u8::from(on_wire)]
-        })?;
-        let puff = texture(|x, y| {
-            let radius = (vec2(x as f32, y as f32) * 2.0 / TEXTURE_SIDE as f32 - 1.0).length();
-            [255, 255, 255, (255.0 * (1.0 - radius)) as u8]
-        })?;
-        Ok(Self { script, props: Props { square, plaster, mesh, puff } })
-    }
-}
-
-impl Scene for Scripted {
-    fn frame(&mut self, renderer: &mut Renderer, frame: u32) -> Result<Snapshot, Error> {
-        let projection = perspective(1.0, aspect(renderer), 0.1, 100.0);
-        let mut stage =
-            Stage { snapshot: Snapshot::new(Mat4::IDENTITY, projection), props: self.props };
-        stage.snapshot.sun.color = Vec3::ZERO;
-        (self.script)(&mut stage, frame as f32);
-        Ok(stage.snapshot)
-    }
-}
-
-impl Stage {
-    fn place(&self, center: Vec2, size: Vec2, angle: f32, depth: f32) -> Mat4 {
-        let unit = depth / self.snapshot.projection.y_axis.y.abs();
-        Mat4::from_translation((center * unit).extend(-depth))
-            * Mat4::from_rotation_z(angle)
-            * Mat4::from_scale((size * unit).extend(1.0))
-    }
-
-    fn add(&mut self, transform: Mat4, material: Material) {
-        let id = Some(self.snapshot.objects.len() as u64);
-        self.snapshot.objects.push(Object { id, mesh: self.props.square, transform, material });
-    }
-
-    fn card(&mut self, center: Vec2, size: Vec2, angle: f32, depth: f32, material: Material) {
-        self.add(self.place(center, size, angle, depth), material);
-    }
-
-    fn plaster(&self, color: Vec3) -> Material {
-        Material { texture: Some(self.props.plaster), ..Material::unlit(color) }
-    }
-
-    fn wall(&mut self, brightness: f32) {
-        self.card(Vec2::ZERO, Vec2::splat(5.0), 0.1, 9.0, self.plaster(Vec3::splat(brightness)));
-    }
-}
-
-/// An alpha-tested fence, with a card moving before it and one behind it.
-fn fence(stage: &mut Stage, frame: f32) {
-    stage.wall(1.0);
-    let x = 0.03 * (frame - 56.0);
-    stage.card(vec2(x, 0.4), Vec2::splat(0.5), 0.3, 7.0, Material::unlit(RED));
-    stage.card(vec2(-x, -0.4), Vec2::splat(0.5), 0.6, 3.0, Material::unlit(RED));
-    let wires = Material {
-        texture: Some(stage.props.mesh),
-        alpha_mode: AlphaMode::Mask { cutoff: 0.5 },
-        ..Material::unlit(Vec3::splat(0.7))
-    };
-    for (x, y) in [(-0.5, -0.5), (0.5, -0.5), (-0.5, 0.5), (0.5, 0.5)] {
-        stage.card(vec2(x, y), Vec2::ONE, 0.0, 5.0, wires);
-    }
-}
-
-/// Bright wires on a dark ground, which are taken away at frame 52.
-fn vanish(stage: &mut Stage, frame: f32) {
-    stage.wall(0.02);
-    for n in (0..8).map(|n| n as f32).filter(|_| frame < 52.0) {
-        let size = vec2(0.004 + 0.001 * n, 1.6);
-        stage.card(vec2(0.25 * n - 0.9, 0.0), size, 0.07 * n, 5.0, Material::unlit(RED));
-    }
-}
-
-/// Still bars, from half a pixel to three wide, with red things passing behind them.
-fn railing(stage: &mut Stage, frame: f32) {
-    stage.wall(0.6);
-    for (y, speed) in [(0.55, 0.008), (0.0, -0.025), (-0.55, 0.06)] {
-        let center = vec2(speed * (frame - 56.0), y);
-        stage.card(center, Vec2::splat(0.35), 0.4, 7.5, Material::unlit(RED));
-    }
-    for n in (0..40).map(|n| n as f32) {
-        let size = vec2(0.004 * (1.0 + n % 6.0), 1.8);
-        let material = Material::unlit(Vec3::splat(0.05 + 0.3 * (n % 3.0)));
-        stage.card(vec2(0.06 * n - 1.2, 0.0), size, 0.01 * n, 5.0, material);
-    }
-}
-
-/// Light that changes with no motion to tell of it, under a slow pan: shadows that sweep a wall,
-/// and a panel that blinks.
-fn shadows(stage: &mut Stage, frame: f32) {
-    let wall = Material { texture: Some(stage.props.plaster), ..Material::matte(Vec3::ONE) };
-    stage.card(Vec2::ZERO, Vec2::splat(4.0), 0.1, 6.0, wall);
-    for (y, speed) in [(0.6, 0.004), (0.1, -0.015), (-0.4, 0.04)] {
-        let center = vec2(speed * (frame - 56.0) - 0.6, y);
-        stage.card(center, vec2(0.3, 0.35), 0.5, 5.0, Material::matte(vec3(0.1, 0.3, 0.6)));
-    }
-    let glow = if frame % 12.0 < 6.0 { 0.3 } else { 1.0 };
-    stage.card(vec2(0.8, -0.7), Vec2::splat(0.3), 0.0, 5.9, stage.plaster(Vec3::splat(glow)));
-    stage.snapshot.sun.color = Vec3::splat(3.0);
-    stage.snapshot.sun.direction = vec3(-1.5, 0.2, 1.0).normalize();
-    stage.snapshot.view_projection *= Mat4::from_rotation_y(0.0011 * (frame - 56.0));
-}
-
-/// Thin dark poles that move fast before a bright sky.
-fn pole(stage: &mut Stage, frame: f32) {
-    stage.snapshot.sky = Sky { zenith: Vec3::ONE, horizon: Vec3::splat(2.0), ..Sky::default() };
-    for n in (0..4).map(|n| n as f32) {
-        let center = vec2(0.047 * (frame - 56.0) + 0.4 * n - 0.6, 0.0);
-        let size = vec2(0.008 + 0.006 * n, 1.8);
-        stage.card(center, size, 0.05 * n, 4.0, Material::unlit(Vec3::splat(0.01)));
-    }
-}
-
-/// Soft, blended particles that rise before a wall.
-fn smoke(stage: &mut Stage, frame: f32) {
-    stage.wall(1.0);
-    let mut random = fastrand::Rng::with_seed(1);
-    for _ in 0..60 {
-        let age = (random.f32() + frame / 90.0).fract();
-        let center = vec2((random.f32() - 0.5) * (0.4 + 2.0 * age), 1.8 * age - 0.9);
-        stage.snapshot.sprites.push(Sprite {
-            transform: stage.place(center, Vec2::splat(0.05 + 0.5 * age), 0.0, 5.0),
-            color: vec3(1.0, 0.8, 0.5).lerp(Vec3::splat(0.2), age.sqrt()),
-            opacity: 1.0 - age,
-            ..Sprite::new(Some(stage.props.puff), Vec3::ZERO, Vec2::ONE)
-        });
-    }
-}
-
-/// White specks, from half a pixel to three wide, on a dim wall under a slow pan.
-fn highlights(stage: &mut Stage, frame: f32) {
-    stage.wall(0.2);
-    let mut random = fastrand::Rng::with_seed(2);
-    for _ in 0..150 {
-        let center = 2.0 * vec2(random.f32(), random.f32()) - 1.0;
-        let size = Vec2::splat(0.004 + 0.02 * random.f32());
-        stage.card(center, size, 0.5, 8.9, Material::unlit(Vec3::ONE));
-    }
-    stage.snapshot.view_projection *= Mat4::from_rotation_y(0.0015 * (frame - 56.0));
-}
-
-/// A turn so fast that a tenth of the picture comes from off screen in every frame.
-fn whip(stage: &mut Stage, frame: f32) {
-    for side in 0..4 {
-        let wall = stage.place(Vec2::ZERO, vec2(3.7, 1.5), 0.1, 6.0);
-        stage.add(Mat4::from_rotation_y(side as f32 * FRAC_PI_2) * wall, stage.plaster(Vec3::ONE));
-    }
-    stage.snapshot.view_projection *= Mat4::from_rotation_y(0.13 * frame);
-}
-
-/// Slanted edges, whose anti-aliasing must survive a camera that moves sideways and forwards.
-fn drift(stage: &mut Stage, frame: f32) {
-    stage.wall(0.3);
-    for n in (0..9).map(|n| n as f32) {
-        let center = vec2(0.7 * (n % 3.0 - 1.0), 0.6 * ((n / 3.0).floor() - 1.0));
-        let material = Material::unlit(vec3(0.9, 0.1 * n, 0.9 - 0.1 * n));
-        stage.card(center, vec2(0.5, 0.3), 0.04 + 0.09 * n, 4.0 + 0.4 * n, material);
-    }
-    let moved = (frame - 56.0) * vec3(0.011, 0.004, 0.02);
-    stage.snapshot.view_projection *= Mat4::from_translation(moved);
 }
