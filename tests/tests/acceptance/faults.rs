@@ -68,10 +68,10 @@ fn history_that_is_neither_rejected_nor_clipped() {
     let unrejected = ("accepts(scene.policy, scene.surfaces, surface)", "true");
     let unclipped = ("clipHistory(past.color, scene.bounds)", "past.color");
     let unclamped = ("mean, believed > 0.0)", "mean, true)");
-    let unhurried = ("parallax / (parallax + HALF_SLIDING_SPEED)", "0.0");
+    let unhalted = ("scene.policy.resting &&", "false &&");
     let door = |studio: &mut Studio<'_>| drop(trails::leaves_no_trail(studio, BuiltIn::Door));
     assert_caught(
-        &[unrejected, unclipped, unclamped, unhurried],
+        &[unrejected, unclipped, unclamped, unhalted],
         door,
         &["the trail", "the error where it was"],
     );
@@ -98,7 +98,8 @@ fn reactivity_that_is_all_or_nothing() {
 #[test]
 fn a_scene_out_of_place_that_spills_from_its_rectangle() {
     let spill = ("xy < settings.outputRect.zw)", "xy <= settings.outputRect.zw)");
-    let shift = ("(center - settings.jitter) *", "(center - 0.5 - settings.jitter) *");
+    let shift =
+        ("let pixel = settings.outputRect.xy +", "let pixel = settings.outputRect.xy + 1u +");
     assert_caught(
         &[spill, shift],
         framing::offset_rectangle,

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::footage::Space;
 use crate::fsr2::Flip;
-use crate::report::Bound::{AtMost, Under};
+use crate::report::Bound::{AtLeast, AtMost, Under};
 use crate::report::Report;
 use crate::sequences::Set;
 use crate::{cost, quality};
@@ -92,7 +92,7 @@ impl Results<'_> {
             &table.collect::<Vec<_>>(),
         );
 
-        let leads = || rows.iter().map(|row| row.fsr2.scores.psnr - row.ours.scores.psnr);
+        let leads = || rows.iter().map(|row| row.ours.scores.psnr - row.fsr2.scores.psnr);
         let ratio = |of: fn(quality::Figures) -> f64| {
             let sums =
                 rows.iter().fold((0.0, 0.0), |sum, it| (sum.0 + of(it.ours), sum.1 + of(it.fsr2)));
@@ -100,12 +100,8 @@ impl Results<'_> {
         };
         let trails = rows.iter().filter_map(|row| row.ours.trail).map(|frames| frames as f64);
         for (what, measured, bound) in [
-            (
-                "FSR's PSNR less ours, mean",
-                Some(leads().sum::<f64>() / rows.len() as f64),
-                AtMost(-1.0),
-            ),
-            ("FSR's PSNR less ours, at worst", worst(leads()), AtMost(0.3)),
+            ("PSNR over FSR's, mean", Some(leads().sum::<f64>() / rows.len() as f64), AtLeast(1.0)),
+            ("PSNR over FSR's, at worst", leads().reduce(f64::min), AtLeast(-0.3)),
             ("mean FLIP over FSR's", ratio(|it| it.scores.flip), Under(1.0)),
             ("mean flicker over FSR's", ratio(|it| it.scores.flicker), Under(1.0)),
             ("longest trail", worst(trails), AtMost(1.0)),
