@@ -35,20 +35,25 @@ impl Span {
 
 /// The files that [`Span::file`] indexes.
 #[derive(Debug, Default)]
-pub struct Sources(Vec<Arc<SourceFile>>);
+pub struct Sources {
+    files: Vec<Arc<SourceFile>>,
+    /// For each, whether it has a carriage return.
+    has_returns: Vec<bool>,
+}
 
 impl Sources {
     pub fn add(&mut self, file: Arc<SourceFile>) -> u32 {
-        self.0.push(file);
-        self.0.len() as u32 - 1
+        self.has_returns.push(file.text.contains('\r'));
+        self.files.push(file);
+        self.files.len() as u32 - 1
     }
 
     pub fn all(&self) -> &[Arc<SourceFile>] {
-        &self.0
+        &self.files
     }
 
     pub fn file(&self, span: Span) -> &Arc<SourceFile> {
-        &self.0[span.file as usize]
+        &self.files[span.file as usize]
     }
 
     pub fn text(&self, span: Span) -> &str {
@@ -74,13 +79,14 @@ impl Sources {
     pub fn doc(&self, statement: Span) -> String {
         let mut above = self.around(statement).0.trim_end_matches([' ', '\t']);
         let mut lines = Vec::new();
-        while let Some(end) = above.bytes().next_back().filter(|end| b"\r\n".contains(end)) {
+        while above.ends_with(['\n', '\r']) {
             let text = above.strip_suffix("\r\n").unwrap_or(&above[..above.len() - 1]);
             // One character is far quicker to search for than either of two.
-            let near = text.rfind(char::from(end)).map_or(0, |at| at + 1);
-            let other = if end == b'\n' { '\r' } else { '\n' };
-            let (rest, line) =
-                text.split_at(text[near..].rfind(other).map_or(near, |at| near + at + 1));
+            let end = match self.has_returns[statement.file as usize] {
+                true => text.bytes().rposition(|byte| matches!(byte, b'\n' | b'\r')),
+                false => text.rfind('\n'),
+            };
+            let (rest, line) = text.split_at(end.map_or(0, |at| at + 1));
             match line.trim().strip_prefix("///") {
                 Some(text) if !text.starts_with('/') => {
                     lines.push(text.strip_prefix(' ').unwrap_or(text));
