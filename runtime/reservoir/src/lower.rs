@@ -14,6 +14,14 @@ const MAX_PROPOSALS: usize = 1 << 20;
 /// A gain that changes by more than this factor in one frame is another look, and no fade.
 const MAX_FADE: f32 = 1.25;
 
+/// Under noise, it takes several looks to find that the light has changed.
+const SETTLING_FRAMES: u8 = 8;
+
+/// The frames for which history is still to be examined, one frame after it was `left`.
+pub(crate) fn settle(left: u8, has_changed: bool) -> u8 {
+    if has_changed { SETTLING_FRAMES } else { left.saturating_sub(1) }
+}
+
 /// A producer's key, and a proposal's.
 type Key = (u64, u64);
 
@@ -34,8 +42,8 @@ pub(crate) struct Field {
     pub change: Change,
     /// The last frame's transform, if its motion is explicit.
     pub previous_transform: Option<Mat4>,
-    /// This frame's `gain / source_pdf` over the last one's.
-    pub fade: f32,
+    /// The frames for which it stays stirred, after its look has changed.
+    unsettled: u8,
 }
 
 /// Proposals that have all passed their checks, each with whether its geometry is the last frame's.
@@ -110,7 +118,14 @@ impl Fields {
 impl Field {
     fn new(key: Key, proposal: Proposal) -> Self {
         let nodes = tree::build(&proposal.geometry);
-        Self { key, proposal, nodes, change: Change::Stirred, previous_transform: None, fade: 1.0 }
+        Self {
+            key,
+            proposal,
+            nodes,
+            change: Change::Stirred,
+            previous_transform: None,
+            unsettled: 0,
+        }
     }
 
     fn followed_by(self, new: Proposal, same_geometry: bool) -> Self {
@@ -121,11 +136,12 @@ impl Field {
         let same_look =
             same_geometry && Material { gain: old.material.gain, ..new.material } == old.material;
         let moved = old.transform != new.transform;
-        // The clamp holds a surface to its new look. Nothing holds a tube.
+        // The clamp holds a surface to its new look. Tubes have none.
         let retired = !(MAX_FADE.recip()..=MAX_FADE).contains(&fade)
             || old.target != new.target
             || is_tube && (!same_look || moved && !new.explicit_motion);
-        let still = same_look && !moved && old.material.gain == new.material.gain && fade == 1.0;
+        let unsettled = settle(self.unsettled, !same_look || fade != 1.0);
+        let still = !moved && unsettled == 0;
         Self {
             key: self.key,
             change: match () {
@@ -134,7 +150,7 @@ impl Field {
                 () => Change::Stirred,
             },
             previous_transform: (new.explicit_motion && !retired).then_some(old.transform),
-            fade: if retired { 1.0 } else { fade },
+            unsettled,
             nodes: if same_geometry { self.nodes } else { tree::build(&new.geometry) },
             proposal: new,
         }

@@ -21,6 +21,8 @@ use crate::tables::{Contents, Seen, Tables};
 use crate::target::{Inputs, Target};
 use crate::{Error, FinishedFrame, Producer, ReservoirConfig, ReservoirFrame, ReservoirStats, cut};
 
+const MODE: &str = "reservoir";
+
 /// Renders producers through the Reservoir graph. The crate's documentation has an example.
 pub struct ReservoirRenderer {
     config: ReservoirConfig,
@@ -212,6 +214,9 @@ impl ReservoirRenderer {
         let tables = Tables::new(&contents, |mesh, field| self.meshes.draw(mesh, field))?;
         let stats = ReservoirStats {
             frame: self.frames,
+            requested_temporal_mode: MODE,
+            effective_temporal_mode: MODE,
+            fallback_reason: None,
             temporal_history_valid: last.is_ok(),
             temporal_reset_reason: last.err().unwrap_or(Reason::None),
             internal_extent: camera.grid,

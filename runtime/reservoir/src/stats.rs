@@ -11,6 +11,12 @@ use crate::Budget;
 pub struct ReservoirStats {
     /// The number of frames rendered before it.
     pub frame: u64,
+    /// Always `reservoir`, where the other graphs' stats have their mode.
+    pub requested_temporal_mode: &'static str,
+    /// The same: a frame that can't be rendered so is an error.
+    pub effective_temporal_mode: &'static str,
+    /// Always `None`.
+    pub fallback_reason: Option<String>,
     /// Whether it used history.
     pub temporal_history_valid: bool,
     /// Why not.

@@ -11,7 +11,7 @@ use rgraph_temporal::temporal_jitter;
 
 use crate::camera::Camera;
 use crate::cut::placement;
-use crate::lower::{Change, FIRST_FIELD, Field, Fields};
+use crate::lower::{Change, FIRST_FIELD, Field, Fields, settle};
 use crate::tiles::{Footprint, RETIRED_SHIFT, SURFACES, TUBES, Tiles};
 use crate::tree::Ball;
 use crate::{Error, Geometry, Lighting, Mesh, ReservoirConfig};
@@ -25,6 +25,8 @@ const TRACE_ROOM: f32 = 1.01;
 pub(crate) struct Seen {
     pub camera: Camera,
     lighting: Lighting,
+    /// The frames for which the view doesn't count as still, after the lighting has changed.
+    unsettled: u8,
     /// The cut, with each node's field and the layers in which it shows.
     footprints: Vec<(usize, u32, Footprint)>,
 }
@@ -67,7 +69,12 @@ impl Tables {
             tiles,
             entries: Vec::new(),
             draws: Vec::new(),
-            seen: Seen { camera, lighting: lighting.clone(), footprints: Vec::new() },
+            seen: Seen {
+                camera,
+                lighting: lighting.clone(),
+                unsettled: contents.unsettled(),
+                footprints: Vec::new(),
+            },
         };
         let mut traced = Vec::new();
         for nodes in contents.cut.chunk_by(|a, b| a.0 == b.0) {
@@ -159,11 +166,14 @@ impl Contents<'_> {
         self.last.map_or(self.camera, |last| last.camera)
     }
 
+    fn unsettled(&self) -> u8 {
+        self.last.map_or(0, |last| settle(last.unsettled, last.lighting != *self.lighting))
+    }
+
     fn field_records(&self) -> Vec<ReservoirField> {
         // The sky is so far that only a turn of the camera moves it.
         let sky = ReservoirField {
             to_previous: Mat4::IDENTITY.to_cols_array_2d(),
-            change: 1.0,
             target_scale: 1.0,
             source_pdf: 1.0,
             represented_candidate_count: 1,
@@ -193,7 +203,6 @@ impl Contents<'_> {
             ramp: material.ramp.map(|color| color.extend(0.0).to_array()),
             albedo: material.albedo.extend(material.gloss).to_array(),
             gain: material.gain,
-            change: field.fade,
             core: material.core,
             noise: material.noise,
             target_scale: proposal.target,
@@ -201,7 +210,6 @@ impl Contents<'_> {
             represented_candidate_count: proposal.represented_candidate_count,
             proposal_kind: proposal.proposal_kind.0,
             explicit_motion: is_explicit.into(),
-            ..ReservoirField::default()
         }
     }
 
@@ -212,8 +220,11 @@ impl Contents<'_> {
         let mut rng = Rng::with_seed(config.seed);
         let shift = if config.seed == 0 { Vec2::ZERO } else { Vec2::new(rng.f32(), rng.f32()) };
         let subpixel = |candidate: usize| {
-            let index = frame * u64::from(candidates) + candidate as u64;
-            let place = (0.5 - temporal_jitter(index, config.jitter_phases) + shift).fract();
+            // Each candidate has a column of the cell to itself, and they are spread down it too.
+            let first = 0.5 - temporal_jitter(frame, config.jitter_phases);
+            let across = (first.x + candidate as f32) / candidates as f32;
+            let place =
+                (Vec2::new(across, first.y + [0.0, 0.5, 0.25, 0.75][candidate]) + shift).fract();
             [place.x, place.y, 0.0, 0.0]
         };
         let wide = |color: Vec3| color.extend(0.0).to_array();
@@ -239,10 +250,7 @@ impl Contents<'_> {
             candidate_count: candidates,
             light_count: lighting.lights.len() as u32,
             seed: Rng::with_seed(rng.u64(..) ^ frame).u32(..),
-            still: self
-                .last
-                .is_some_and(|it| it.camera == camera && it.lighting == *lighting)
-                .into(),
+            still: self.last.is_some_and(|it| it.camera == camera && self.unsettled() == 0).into(),
             cell_angle: camera.cell_angle,
             ..ReservoirView::default()
         }

@@ -25,6 +25,12 @@ fn clampToGrid(cell: vec2i) -> vec2i {
     return clamp(cell, vec2i(0), vec2i(view.grid) - 1);
 }
 
+// The share of `cell` that a square of its size overlaps, which starts at `corner`.
+fn overlap(cell: vec2i, corner: vec2f) -> f32 {
+    let sides = max(1.0 - abs(vec2f(cell) - corner), vec2f(0.0));
+    return sides.x * sides.y;
+}
+
 fn rayThrough(place: vec2f) -> vec3f {
     return normalize((view.toRay * vec4f(place, 1.0, 0.0)).xyz);
 }

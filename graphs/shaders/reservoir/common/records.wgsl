@@ -29,7 +29,6 @@ struct Field {
     ramp: array<vec4f, 4>,
     albedo: vec4f,
     gain: f32,
-    change: f32,
     core: f32,
     noise: f32,
     targetScale: f32,

@@ -7,6 +7,7 @@ const MAX_LIGHT = 60000.0;
 // Of a dielectric, seen head on.
 const LEAST_REFLECTANCE = 0.08;
 const HIGHLIGHT_POWER = 90.0;
+const LUMINANCE = vec3f(0.2126, 0.7152, 0.0722);
 
 // All that shading needs to know of a point. Producers find it, and reservoirs keep it.
 struct Point {
@@ -18,7 +19,7 @@ struct Point {
 }
 
 fn luminance(color: vec3f) -> f32 {
-    return dot(color, vec3f(0.2126, 0.7152, 0.0722));
+    return dot(color, LUMINANCE);
 }
 
 fn skyLight(direction: vec3f) -> vec3f {

@@ -3,20 +3,15 @@
 
 #include "../common/proposal.wgsl"
 #include "../common/random.wgsl"
-#include "../common/tiles.wgsl"
-
-struct Node { a: vec4f, b: vec4f, levels: vec2f, field: u32, firstPart: u32, partCount: u32 }
+#include "nodes.wgsl"
 
 // With a `gap`, the ray passes that many cells from the field, inside its proxy.
 struct Hit { point: Point, gap: f32 }
 
-@group(0) @binding(3) var<storage> nodes: array<Node>;
-@group(0) @binding(4) var<storage> entries: array<u32>;
-
 const NOTHING = Point(NO_FIELD, SKY_TRAVEL, vec3f(0.0, 0.0, 1.0), vec2f(0.0));
 
-// Draws one of the fields at near-equal depths, each by the candidates that it represents. The
-// nodes of a field follow each other, and only its nearest point takes part.
+// Draws one of the fields at near-equal depths, each by the candidates that it represents. Only
+// its nearest point takes part.
 fn drawRival(first: u32, end: u32, ray: vec3f, known: Point, nearest: f32) -> Evidence {
     var drawn = Evidence(known, 0u);
     var rival = known;

@@ -46,7 +46,7 @@ fn logarithmic(values: vec3f) -> vec3f {
 }
 
 fn picture(pair: Pair) -> vec3f {
-    var light = cellLight(pair);
+    var light = cellLight(pair.surfaces, tubeLight(pair.tubes));
     if push.layer == ONLY_SURFACES {
         light = estimate(pair.surfaces);
     } else if push.layer == ONLY_TUBES {
@@ -75,7 +75,7 @@ fn describe(sample: FieldReservoirSample) -> vec3f {
             return vec3f(scales.xy, f32(proposal.proposalKind % 6u) / 5.0);
         }
         case 7u: { return vec3f(sample.domain.subpixel, sample.domain.coordinates.x); }
-        case 8u: { return heat(sample.control.support); }
+        case 8u: { return heat(sample.control.overlap); }
         case 9u: { return SHIFT_COLORS[sample.domain.shift]; }
         case 10u: { return heat(log2(1.0 + stats.candidateCount) / 9.0); }
         default: { return heat(sample.control.detail); }
@@ -101,7 +101,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         case 2u: { shown = picture(loadPair(row2, cell)); }
         case 3u: { shown = picture(pair); }
         case 12u: { shown = vec3f(0.0, f32(pair.surfaces.guide.isRecovered), f32(pair.surfaces.guide.isHidden)); }
-        case 13u: { shown = heat(rawness(pair)); }
+        case 13u: { shown = heat(rawness(sample)); }
         case 14u: {
             let change = abs(picture(pair) - picture(loadPair(past, cell)));
             shown = heat(max(change.r, max(change.g, change.b)) / FULL_FLICKER);

@@ -4,8 +4,10 @@
 
 // The box reaches this many standard deviations from the neighbourhood's mean.
 const BOX_DEVIATIONS = 2.0;
+// Light whose deviation is under this share of its mean has no detail to keep.
+const EVEN_DEVIATION = 0.03;
 // Noisy history that is between these many standard errors from that mean gives way.
-const DOUBTFUL_ERRORS = vec2f(2.5, 4.0);
+const DOUBTFUL_ERRORS = vec2f(2.0, 3.5);
 
 struct Clamped {
     color: vec3f,
@@ -13,7 +15,9 @@ struct Clamped {
     change: f32,
 }
 
-fn clampToNeighbors(current: texture_2d_array<u32>, cell: vec2i, color: vec3f, noise: f32) -> Clamped {
+struct Neighborhood { mean: vec3f, deviation: vec3f, least: vec3f, most: vec3f }
+
+fn neighborhoodOf(current: texture_2d_array<u32>, cell: vec2i) -> Neighborhood {
     var sum = vec3f(0.0);
     var squares = vec3f(0.0);
     var least = vec3f(SKY_TRAVEL);
@@ -26,9 +30,18 @@ fn clampToNeighbors(current: texture_2d_array<u32>, cell: vec2i, color: vec3f, n
         most = max(most, light);
     }
     let mean = sum / 9.0;
-    let deviation = sqrt(max(squares / 9.0 - mean * mean, vec3f(0.0)));
-    let clamped = clamp(color, max(least, mean - BOX_DEVIATIONS * deviation), min(most, mean + BOX_DEVIATIONS * deviation));
-    var change = saturate(length(color - clamped) / (length(most - least) + 0.1 * length(mean) + LEAST_TARGET));
+    return Neighborhood(mean, sqrt(max(squares / 9.0 - mean * mean, vec3f(0.0))), least, most);
+}
+
+fn isEven(around: Neighborhood) -> bool {
+    return luminance(around.deviation) <= EVEN_DEVIATION * luminance(around.mean);
+}
+
+fn clampTo(around: Neighborhood, color: vec3f, noise: f32) -> Clamped {
+    let mean = around.mean;
+    let reach = BOX_DEVIATIONS * around.deviation;
+    let clamped = clamp(clamp(color, mean - reach, mean + reach), around.least, around.most);
+    var change = saturate(length(color - clamped) / (length(around.most - around.least) + 0.1 * length(mean) + LEAST_TARGET));
     if noise > 0.0 {
         // Noise makes the box so wide that a real change fits inside. The mean of nine still tells.
         let standardError = noise * length(mean) / sqrt(3.0 * 9.0 * f32(view.candidateCount));

@@ -12,17 +12,18 @@ fn estimate(sample: FieldReservoirSample) -> vec3f {
     return meanSelected * contributionWeight(sample);
 }
 
-fn cellLight(pair: Pair) -> vec3f {
-    // A surface that has only been seen behind tubes is known by that one sample.
-    let behind = select(pair.surfaces.colorTravel.color, estimate(pair.surfaces), isValid(pair.surfaces));
-    return min(estimate(pair.tubes) + (1.0 - pair.tubes.control.coverage) * behind, vec3f(MAX_LIGHT));
+// Their light over all of the cell, and in alpha their coverage.
+fn tubeLight(tubes: FieldReservoirSample) -> vec4f {
+    return vec4f(estimate(tubes), tubes.control.coverage);
 }
 
-// From 0 to 1: how much the cell needs spatial anti-aliasing, for want of history.
-fn rawness(pair: Pair) -> f32 {
-    var age = pair.surfaces.guide.age;
-    if pair.tubes.metadata.field != NO_FIELD && pair.tubes.guide.rejection != OCCLUSION {
-        age = min(age, pair.tubes.guide.age);
-    }
-    return saturate(1.0 - age / GROWN_AGE);
+fn cellLight(surfaces: FieldReservoirSample, tubes: vec4f) -> vec3f {
+    // A surface that has only been seen behind tubes is known by that one sample.
+    let behind = select(surfaces.colorTravel.color, estimate(surfaces), isValid(surfaces));
+    return min(tubes.rgb + (1.0 - tubes.a) * behind, vec3f(MAX_LIGHT));
+}
+
+// From 0 to 1: how much a reservoir needs spatial anti-aliasing, for want of history.
+fn rawness(sample: FieldReservoirSample) -> f32 {
+    return saturate(1.0 - sample.guide.age / GROWN_AGE) * f32(sample.metadata.field != NO_FIELD);
 }

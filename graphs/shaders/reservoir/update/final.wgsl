@@ -1,10 +1,15 @@
 // Row 3: the reservoirs that outlive the frame. Here alone the contribution weight is applied.
+// Tubes that move or want history are anti-aliased by their support, in the picture only.
 
 #include "estimate.wgsl"
 #include "store.wgsl"
+#include "support.wgsl"
 
 @group(0) @binding(4) var current: texture_2d_array<u32>;
 @group(0) @binding(5) var cells: texture_storage_2d<rgba16float, write>;
+
+// The share of such a cell that is spread by the support, which is only an approximation.
+const SPREAD_SHARE = 0.5;
 
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
@@ -14,5 +19,13 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     let pair = loadPair(current, cell);
     storePair(cell, pair);
-    textureStore(cells, cell, vec4f(cellLight(pair), rawness(pair)));
+    var tubes = tubeLight(pair.tubes);
+    let support = pair.tubes.control.support;
+    let raw = max(rawness(pair.tubes), f32(pair.tubes.domain.shift != IDENTITY_SHIFT));
+    if raw > 0.0 && support.a > 0.0 {
+        tubes = mix(tubes, spreadLight(current, cell, support), SPREAD_SHARE * raw);
+    }
+    // Blending along a surface's edge would blur the tubes that cross it.
+    let rawEdge = rawness(pair.surfaces) * f32(pair.tubes.metadata.field == NO_FIELD);
+    textureStore(cells, cell, vec4f(cellLight(pair.surfaces, tubes), rawEdge));
 }

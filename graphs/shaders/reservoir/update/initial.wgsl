@@ -6,6 +6,7 @@
 
 @group(0) @binding(4) var sceneProposals: texture_2d_array<u32>;
 @group(0) @binding(5) var tubeProposals: texture_2d_array<u32>;
+@group(0) @binding(6) var tubeSupport: texture_2d<f32>;
 
 // A reservoir of one proposal, which is seen in `seen` of `count` candidates.
 fn reservoirOf(proposal: Proposal, subpixel: vec2f, seen: f32, count: f32) -> FieldReservoirSample {
@@ -53,5 +54,6 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     pair.surfaces.guide.isHidden = pair.surfaces.stats.candidateCount == 0.0;
     pair.surfaces.guide.confidence = 1.0;
     pair.tubes.guide.confidence = 1.0;
+    pair.tubes.control.support = textureLoad(tubeSupport, cell, 0);
     storePair(cell, pair);
 }

@@ -1,4 +1,4 @@
-// From the cells to the output's pixels, with spatial anti-aliasing where history is wanting. None
+// From the cells to the output's pixels, with spatial anti-aliasing of surfaces that want history. None
 // of it goes back into the reservoirs.
 
 @group(0) @binding(0) var cells: texture_2d<f32>;
@@ -50,7 +50,7 @@ fn brightness(place: vec2f) -> f32 {
     return sqrt(dot(tap(place).rgb, vec3f(1.0)));
 }
 
-// Blends along the way in which the light changes least, so that no tube gets wider.
+// Blends along the way in which the light changes least.
 fn smoothed(place: vec2f, color: vec4f) -> vec3f {
     // The structure tensor, as its trace and the vector at twice the angle of the steepest way.
     var trace = 1e-12;

@@ -31,8 +31,10 @@ struct Metadata { field: u32, normal: vec3f }
 struct Control {
     // Of tubes, the share of the cell that they cover. Of surfaces, the selected field's share.
     coverage: f32,
-    // How much of the cell the supports of the reused samples overlap.
-    support: f32,
+    // Of tubes, their producer's colour for the cell, and the share of it that their cores lie over.
+    support: vec4f,
+    // How much of the cell the reused reservoirs of the same surface overlap.
+    overlap: f32,
     // How much of history's detail the clamp took.
     detail: f32,
 }
@@ -43,10 +45,10 @@ struct Guide {
     rejection: u32,
     // Whether the other layer lies before it somewhere in the cell.
     isHidden: bool,
-    // Whether its history was kept under a tube that has now passed.
+    // Whether its history was kept behind something that has now passed.
     isRecovered: bool,
 }
-// The support of a sample is its cell, within which `subpixel` lies.
+// `subpixel` lies in the cell. The coordinates' support is `Control.support`.
 struct Domain { subpixel: vec2f, coordinates: vec2f, shift: u32 }
 struct ProposalLane { targetScale: f32, sourcePdf: f32, representedCandidateCount: u32, proposalKind: u32 }
 struct Stats {

@@ -21,7 +21,7 @@ fn reuseNeighbors(cell: vec2i, layer: u32, own: FieldReservoirSample) -> FieldRe
     if !isYoung || fields[own.metadata.field].noise == 0.0 || own.control.coverage < FULL_COVERAGE {
         return own;
     }
-    let ray = rayThrough(vec2f(cell) + 0.5);
+    let surface = surfaceOf(own, own.colorTravel.travel, rayThrough(vec2f(cell) + 0.5));
     let light = meanLight(own, cell);
     // The neighbours' samples reconnect to the cell's own, which the producer evaluates at both.
     var gathered = own;
@@ -34,7 +34,7 @@ fn reuseNeighbors(cell: vec2i, layer: u32, own: FieldReservoirSample) -> FieldRe
         }
         let other = loadSample(current, neighbor, layer);
         // Next to an edge, the cell's own candidates may have missed another field.
-        if !isSameSurface(own, own.colorTravel.travel, other, ray) || other.control.coverage < FULL_COVERAGE {
+        if !isOn(surface, other) || other.control.coverage < FULL_COVERAGE {
             return own;
         }
         let ratio = light / meanLight(other, neighbor);
@@ -53,7 +53,7 @@ fn reuseNeighbors(cell: vec2i, layer: u32, own: FieldReservoirSample) -> FieldRe
     if support > 0.0 {
         merged.guide.rejection = SPATIAL_REUSE;
         merged.domain.shift = RECONNECTION_SHIFT;
-        merged.control.support = support;
+        merged.control.overlap = support;
     }
     return merged;
 }

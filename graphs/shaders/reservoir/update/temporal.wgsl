@@ -5,6 +5,7 @@
 #include "classify.wgsl"
 #include "overlap.wgsl"
 #include "store.wgsl"
+#include "support.wgsl"
 
 struct Push { historyValid: u32 }
 var<immediate> push: Push;
@@ -15,12 +16,12 @@ var<immediate> push: Push;
 // History counts for no more candidates than this, which bounds the current frame's least weight.
 const MAX_CANDIDATES = 512.0;
 // Where anything changes it counts for at most this many frames, and for fewer by how much a shift
-// blurs it and by how far other fields move apart.
+// blurs it and by how far other fields move apart. Pairs are of surfaces, then of tubes.
 const MAX_STIRRED_FRAMES = 32.0;
-const BLUR_COST = 0.25;
+const BLUR_COST = vec2f(1.0, 0.0);
 const PARALLAX_COST = 1.0;
 const LEAST_CONFIDENCE = 0.2;
-// History fades as its coverage differs from the cell's by more than this: of surfaces, of tubes.
+// History fades as its coverage differs from the cell's by more than this.
 const COVERAGE_CONTINUITY = vec2f(0.6, 0.9);
 
 fn refused(own: FieldReservoirSample, rejection: u32) -> FieldReservoirSample {
@@ -34,7 +35,7 @@ fn accepted(own: FieldReservoirSample, history: FieldReservoirSample, limit: f32
     var other = history;
     other.stats = scaled(history.stats, min(limit / max(history.stats.candidateCount, 1e-20), 1.0));
     var merged = merge(own, other, random());
-    merged.control.support = history.control.support;
+    merged.control.overlap = history.control.overlap;
     merged.control.detail = history.control.detail;
     merged.domain.shift = history.domain.shift;
     merged.guide.confidence = history.guide.confidence;
@@ -44,7 +45,8 @@ fn accepted(own: FieldReservoirSample, history: FieldReservoirSample, limit: f32
 }
 
 // The nearest surface around a cell, whose motion an edge follows.
-fn nearestSurface(cell: vec2i, own: FieldReservoirSample) -> FieldReservoirSample {
+fn nearestSurface(cell: vec2i) -> FieldReservoirSample {
+    let own = loadIdentity(current, cell, SURFACES);
     var nearest = cell;
     var travel = own.colorTravel.travel;
     for (var tap = 0; tap < 9; tap++) {
@@ -60,7 +62,7 @@ fn nearestSurface(cell: vec2i, own: FieldReservoirSample) -> FieldReservoirSampl
 
 // Whether a surface hides the tubes of this cell so that their history says nothing: it moves
 // across them, or it covers them all around.
-fn isOccluded(cell: vec2i, own: FieldReservoirSample, surface: FieldReservoirSample) -> bool {
+fn isOccluded(cell: vec2i, own: FieldReservoirSample) -> bool {
     if !own.guide.isHidden {
         return false;
     }
@@ -70,7 +72,7 @@ fn isOccluded(cell: vec2i, own: FieldReservoirSample, surface: FieldReservoirSam
         let other = loadIdentity(current, neighbor, TUBES);
         seen += f32(other.metadata.field != NO_FIELD && !other.guide.isHidden);
     }
-    return seen == 0.0 || distance(own.motion.offset, surface.motion.offset) > LEAST_PARALLAX;
+    return seen == 0.0 || distance(own.motion.offset, nearestSurface(cell).motion.offset) > LEAST_PARALLAX;
 }
 
 // The last frame's selected sample of `source`, moved into this cell and evaluated again by its
@@ -91,13 +93,12 @@ fn shifted(cell: vec2i, source: vec2i, layer: u32, own: FieldReservoirSample, an
     return sample;
 }
 
-fn reuseMoved(cell: vec2i, layer: u32, own: FieldReservoirSample, surface: FieldReservoirSample) -> FieldReservoirSample {
-    var anchor = surface;
-    if layer == TUBES {
-        anchor = own;
-        if isOccluded(cell, own, surface) {
-            return refused(own, OCCLUSION);
-        }
+fn reuseMoved(cell: vec2i, layer: u32, own: FieldReservoirSample) -> FieldReservoirSample {
+    var anchor = own;
+    if layer == SURFACES {
+        anchor = nearestSurface(cell);
+    } else if isOccluded(cell, own) {
+        return refused(own, OCCLUSION);
     }
     let corner = vec2f(cell) + anchor.motion.offset;
     if !anchor.motion.isSound || !inGrid(vec2i(round(corner))) {
@@ -106,7 +107,9 @@ fn reuseMoved(cell: vec2i, layer: u32, own: FieldReservoirSample, surface: Field
     if isRetired(tileOf(vec2i(round(corner))), layer) {
         return refused(own, SUPPORT_MISS);
     }
-    let verdict = classify(past, cell, layer, own, anchor);
+    let ray = rayThrough(vec2f(cell) + 0.5);
+    let ownSurface = surfaceOf(own, own.motion.previousTravel, ray);
+    let verdict = classify(past, cell, layer, ownSurface, surfaceOf(anchor, anchor.motion.previousTravel, ray), anchor.motion.offset);
     if verdict.rejection != ACCEPTED {
         return refused(own, verdict.rejection);
     }
@@ -115,10 +118,16 @@ fn reuseMoved(cell: vec2i, layer: u32, own: FieldReservoirSample, surface: Field
         return refused(own, TEMPORAL);
     }
 
-    var means = overlappedMeans(past, corner, layer);
-    var clamped = Clamped(means.color * fields[own.metadata.field].change, 0.0);
+    var means: Means;
+    var clamped: Clamped;
     if layer == SURFACES {
-        clamped = clampToNeighbors(current, cell, means.color, fields[own.metadata.field].noise);
+        let around = neighborhoodOf(current, cell);
+        means = overlappedMeans(past, corner, isEven(around));
+        clamped = clampTo(around, means.color, fields[own.metadata.field].noise);
+    } else {
+        // A thin tube is not in every frame's samples, so no clamp could tell how its light changed.
+        means = supportedMeans(past, corner, own.control.support);
+        clamped = Clamped(means.color, 0.0);
     }
     // A candidate's weight follows its target.
     means.weight *= (luminance(clamped.color) + LEAST_TARGET) / (luminance(means.color) + LEAST_TARGET);
@@ -132,11 +141,11 @@ fn reuseMoved(cell: vec2i, layer: u32, own: FieldReservoirSample, surface: Field
     let kept = (1.0 - clamped.change) * (1.0 - broken);
     let blur = dot(fract(corner), 1.0 - fract(corner));
     let parallax = max(verdict.parallax - LEAST_PARALLAX, 0.0);
-    let frames = 1.0 / (1.0 / MAX_STIRRED_FRAMES + BLUR_COST * blur + PARALLAX_COST * parallax);
+    let frames = 1.0 / (1.0 / MAX_STIRRED_FRAMES + BLUR_COST[layer] * blur + PARALLAX_COST * parallax);
     let perFrame = f32(view.candidateCount) * countPerPosition(tileOf(cell));
 
     history.stats = scaled(statsOf(means), kept * kept);
-    history.control = Control(means.coverage, verdict.support, clamped.change);
+    history.control = Control(means.coverage, own.control.support, verdict.support, clamped.change);
     history.guide.confidence = 0.5 * (history.guide.confidence + kept);
     history.guide.age = min(means.age * kept * kept, frames);
     return accepted(own, history, min(frames * perFrame, MAX_CANDIDATES));
@@ -151,44 +160,35 @@ fn reuseInPlace(cell: vec2i, layer: u32, own: FieldReservoirSample) -> FieldRese
         return refused(own, FIELD_MISMATCH);
     }
     history.motion = Motion(vec2f(0.0), history.colorTravel.travel, history.motion.isExplicit, true);
-    history.control = Control(history.control.coverage, 1.0, 0.0);
+    history.control = Control(history.control.coverage, own.control.support, 1.0, 0.0);
     history.domain.shift = IDENTITY_SHIFT;
     history.guide.confidence = 1.0;
     return accepted(own, history, MAX_CANDIDATES);
 }
 
+fn reuse(cell: vec2i, layer: u32) -> FieldReservoirSample {
+    let own = loadSample(current, cell, layer);
+    if own.metadata.field == NO_FIELD {
+        return refused(own, SUPPORT_MISS);
+    }
+    if push.historyValid == 0u {
+        return refused(own, TEMPORAL);
+    }
+    if layer == TUBES && !own.motion.isExplicit {
+        return refused(own, NO_EXPLICIT_MOTION);
+    }
+    if view.still != 0u && !isStirred(tileOf(cell), layer) {
+        return reuseInPlace(cell, layer, own);
+    }
+    return reuseMoved(cell, layer, own);
+}
+
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let cell = vec2i(id.xy);
-    if !inGrid(cell) {
-        return;
+    if inGrid(cell) {
+        seedRandom(cell, TEMPORAL_STREAM);
+        let surfaces = store(cell, SURFACES, reuse(cell, SURFACES));
+        storeRest(cell, surfaces, store(cell, TUBES, reuse(cell, TUBES)));
     }
-    seedRandom(cell, TEMPORAL_STREAM);
-    let tile = tileOf(cell);
-    var pair: Pair;
-    var surface: FieldReservoirSample;
-    for (var layer = SURFACES; layer <= TUBES; layer++) {
-        var sample = loadSample(current, cell, layer);
-        if sample.metadata.field == NO_FIELD {
-            sample = refused(sample, SUPPORT_MISS);
-        } else if push.historyValid == 0u {
-            sample = refused(sample, TEMPORAL);
-        } else if layer == TUBES && !sample.motion.isExplicit {
-            sample = refused(sample, NO_EXPLICIT_MOTION);
-        } else if view.still != 0u && !isStirred(tile, layer) {
-            sample = reuseInPlace(cell, layer, sample);
-        } else {
-            if surface.metadata.field == NO_FIELD && (layer == SURFACES || sample.guide.isHidden) {
-                surface = nearestSurface(cell, loadIdentity(current, cell, SURFACES));
-            }
-            sample = reuseMoved(cell, layer, sample, surface);
-        }
-        if layer == SURFACES {
-            pair.surfaces = sample;
-        } else {
-            pair.tubes = sample;
-            pair.tubes.guide.isRecovered = false;
-        }
-    }
-    storePair(cell, pair);
 }

@@ -65,7 +65,7 @@ pub fn meshes() -> Vec<Prop<Mesh>> {
     let level = Quat::from_rotation_x(-FRAC_PI_2);
     let floor =
         Mat4::from_scale_rotation_translation(Vec3::splat(600.0), level, Vec3::Y * FLOOR_LEVEL);
-    let dark = Material { gloss: 0.35, ..Material::matte(vec3(0.012, 0.012, 0.03)) };
+    let dark = Material::matte(vec3(0.012, 0.012, 0.03));
     add(&mut props, Mesh::square().into(), floor, dark, 0.0);
 
     let clusters = [

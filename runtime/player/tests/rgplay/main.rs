@@ -9,6 +9,7 @@ mod file;
 mod pictures;
 mod presentation;
 mod tools;
+mod tubes;
 
 #[cfg(target_os = "linux")]
 mod window;

@@ -36,8 +36,10 @@ enum Benchmark {
     Editor,
     /// The CPU time of a frame of 100,000 instances, on the GPU paths against Direct
     Renderer,
-    /// The picture, GPU time and memory of the Reservoir graph, against brute force and TAA
+    /// The GPU time and memory of the Reservoir graph, and what a lower budget saves and loses
     Reservoir,
+    /// Its picture, still and scrolling, against brute force and TAA
+    ReservoirPicture,
 }
 
 /// Measures rgraph and its peers. RGRAPH_DEVICE picks the Vulkan device.
@@ -103,7 +105,8 @@ fn main() {
             (Benchmark::Editor, false) => editor::measure(&arguments, &mut report),
             (Benchmark::Editor, true) => editor::probe(),
             (Benchmark::Renderer, _) => renderer::measure(&mut report),
-            (Benchmark::Reservoir, _) => reservoir::measure(&mut report),
+            (Benchmark::Reservoir, _) => reservoir::measure_cost(&mut report),
+            (Benchmark::ReservoirPicture, _) => reservoir::measure_picture(&mut report),
         }
     }
     if !arguments.probe {

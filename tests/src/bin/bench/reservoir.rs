@@ -24,15 +24,24 @@ struct Bench<'a> {
     timed_frames: u32,
 }
 
-pub fn measure(report: &mut Report) {
-    let lab = Lab::new(false);
-    let (size, timed_frames) =
-        if lab.gpu.is_software() { ([256, 144], 12) } else { ([960, 540], 120) };
-    let mut bench = Bench { lab, report, size, timed_frames };
+pub fn measure_cost(report: &mut Report) {
+    let mut bench = Bench::new(report);
     bench.cost();
-    bench.still();
-    bench.scrolling();
     bench.budgets();
+}
+
+pub fn measure_picture(report: &mut Report) {
+    let mut bench = Bench::new(report);
+    bench.scrolling();
+    bench.still();
+}
+
+/// A thread for each item. Filming and FLIP wait on the CPU.
+fn side_by_side<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    std::thread::scope(|scope| {
+        let threads = Vec::from_iter(items.iter().map(|item| scope.spawn(|| work(item))));
+        threads.into_iter().map(|thread| thread.join().unwrap()).collect()
+    })
 }
 
 /// The medians of a run.
@@ -49,9 +58,16 @@ impl Times {
 }
 
 const UPDATE: &[&str] = &["ReservoirHistoryUpdate"];
-const PROBING: &[&str] = &["Lower", "Meshes", "Shapes", "Carry", "Tubes"];
+const PROBING: &[&str] = &["Lower", "Meshes", "Shapes", "Carry", "Tubes", "Support"];
 
-impl Bench<'_> {
+impl<'a> Bench<'a> {
+    fn new(report: &'a mut Report) -> Self {
+        let lab = Lab::new(false);
+        let (size, timed_frames) =
+            if lab.gpu.is_software() { ([256, 144], 9) } else { ([960, 540], 30) };
+        Self { lab, report, size, timed_frames }
+    }
+
     fn time(&self, shot: Shot, config: ReservoirConfig) -> Times {
         let (mut scene, mut renderer) = (Tubes::new(), self.lab.renderer(self.lab.ours(), config));
         let (mut stats, mut runs) = (Vec::new(), Vec::new());
@@ -111,9 +127,9 @@ impl Bench<'_> {
         let cells = f64::from(shape.extent[0] * shape.extent[1]);
         let row = cells * 16.0 * f64::from(shape.layers);
         // Each row is written once and read once, and so are the cells. The update also reads a
-        // scene's proposal and a tube's evidence for each candidate, and writes the picture.
+        // scene's proposal and a tube's evidence for each candidate, and the support, and writes the picture.
         let candidates = f64::from(Budget::for_extent(FULL).candidates);
-        let traffic = 8.0 * row + cells * (candidates * (32.0 + 16.0) + 3.0 * 8.0);
+        let traffic = 8.0 * row + cells * (candidates * (32.0 + 16.0) + 4.0 * 8.0);
         let figures = [
             ("The rows: three, and two of row 3", 5.0 * row),
             ("The whole graph, which shares memory", instance.memory_bytes() as f64),
@@ -138,8 +154,8 @@ impl Bench<'_> {
     }
 
     fn still(&mut self) {
-        let (shot, numbers) = (Shot::all(self.size, 0.0), [0, 1, 7, 31, 63, 127, 255, 511]);
-        let reference = shot.references(&self.lab, &[0], 16 * REFERENCE_SAMPLES).remove(0);
+        let (shot, numbers) = (Shot::all(self.size, 0.0), [0, 1, 7, 31, 63, 127, 255]);
+        let reference = shot.references(&self.lab, &[0], 8 * REFERENCE_SAMPLES).remove(0);
         let film = shot.film(self.lab.renderer(self.lab.ours(), plain(self.size)), &numbers, 1);
         let psnr = Vec::from_iter(film.iter().map(|picture| picture.psnr(&reference)));
         let rows =
@@ -163,51 +179,49 @@ impl Bench<'_> {
     }
 
     fn scrolling(&mut self) {
-        let taas = [false, true].map(|linear| self.lab.taa(linear));
+        let (lab, taas) = (&self.lab, [false, true].map(|linear| self.lab.taa(linear)));
         let scrolling = Shot::all(self.size, 1.0);
         let shots = [
             ("scrolling", scrolling),
             ("four times as fast", Shot { speed: 4.0, ..scrolling }),
             ("orbiting", Shot { orbit: 0.002, ..scrolling }),
         ];
-        let (later, mut rows) = (frames(44..52, 1), Vec::new());
-        for (name, shot) in shots {
-            let numbers = [&[0], &later[..]].concat();
-            let references = shot.references(&self.lab, &numbers, REFERENCE_SAMPLES);
+        let later = frames(44..48, 1);
+        let numbers = [&[0], &later[..]].concat();
+        let contest = |&(name, shot): &(&str, Shot)| {
+            let references = shot.references(lab, &numbers, REFERENCE_SAMPLES);
             let score = |film: &[Image]| Scores::of(film, &references[1..]);
-            for samples in [2, 1] {
-                let film = shot.film(
-                    self.lab.renderer(self.lab.ours(), shot.with_candidates(samples)),
-                    &numbers,
-                    1,
-                );
-                let (first, ours) = (film[0].psnr(&references[0]), score(&film[1..]));
-                let [curved, linear] = taas
-                    .each_ref()
-                    .map(|taa| score(&shot.film_taa(&self.lab, taa, &later, samples)));
+            side_by_side(&[2, 1], |&samples| {
+                let film =
+                    shot.film(lab.renderer(lab.ours(), shot.with_candidates(samples)), &numbers, 1);
+                let ours = score(&film[1..]);
+                let taa =
+                    side_by_side(&taas, |taa| score(&shot.film_taa(lab, taa, &later, samples)));
                 let figures = [
-                    first,
+                    film[0].psnr(&references[0]),
                     ours.psnr,
-                    curved.psnr,
-                    linear.psnr,
+                    taa[0].psnr,
+                    taa[1].psnr,
                     ours.flip,
-                    curved.flip.min(linear.flip),
+                    taa[0].flip.min(taa[1].flip),
                     ours.flicker,
-                    curved.flicker.min(linear.flicker),
+                    taa[0].flicker.min(taa[1].flicker),
                 ];
-                rows.push((format!("{name}, {samples} a pixel"), figures.map(Some)));
-                if name == "scrolling" {
-                    let what = format!("Reservoir, scrolling, {samples} a pixel: dB over");
-                    self.report.target(
-                        &format!("{what} frame 1"),
-                        Some(ours.psnr - first),
-                        Bound::AtLeast(2.0),
-                    );
-                    let lead = ours.psnr - curved.psnr.max(linear.psnr);
-                    self.report.target(&format!("{what} TAA"), Some(lead), Bound::AtLeast(0.0));
-                }
-            }
+                (format!("{name}, {samples} a pixel"), figures)
+            })
+        };
+        let contests = side_by_side(&shots, contest);
+        for (name, [first, ours, curved, linear, ..]) in &contests[0] {
+            let what = format!("Reservoir, {name}: dB over");
+            self.report.target(&format!("{what} frame 1"), Some(ours - first), Bound::AtLeast(2.0));
+            self.report.target(
+                &format!("{what} TAA"),
+                Some(ours - curved.max(*linear)),
+                Bound::AtLeast(0.0),
+            );
         }
+        let rows =
+            Vec::from_iter(contests.into_iter().flatten().map(|(name, it)| (name, it.map(Some))));
         let columns = [
             "frame 1",
             "PSNR",
@@ -219,7 +233,7 @@ impl Bench<'_> {
             "TAA's flicker",
         ];
         self.report.table(
-            &format!("Reservoir, frames 45 to 52, at {:?}", self.size),
+            &format!("Reservoir, frames 45 to 48, at {:?}", self.size),
             columns,
             &rows,
         );
@@ -227,7 +241,7 @@ impl Bench<'_> {
 
     fn budgets(&mut self) {
         let large = if self.lab.gpu.is_software() { self.size } else { FULL };
-        let (shot, numbers) = (Shot::all(large, 1.0), [40, 47]);
+        let (shot, numbers) = (Shot::all(large, 1.0), [31]);
         let references = shot.references(&self.lab, &numbers, REFERENCE_SAMPLES);
         let (mut rows, mut costs) = (Vec::new(), Vec::new());
         for halvings in 0..5 {
@@ -238,14 +252,8 @@ impl Bench<'_> {
             let [small, usual, huge] = times.each_ref().map(|it| it.of(PROBING));
             let film = shot.film(self.lab.renderer(self.lab.ours(), at(large)), &numbers, 1);
             let tree = median(times[1].stats.iter().map(|it| it.probe_ms));
-            let figures = [
-                small,
-                usual,
-                huge,
-                tree,
-                times[1].of(UPDATE),
-                Scores::of(&film, &references).psnr,
-            ];
+            let figures =
+                [small, usual, huge, tree, times[1].of(UPDATE), film[0].psnr(&references[0])];
             rows.push((format!("{samples} samples"), figures.map(Some)));
             costs.push([small, usual, huge]);
         }

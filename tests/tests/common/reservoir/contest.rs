@@ -26,7 +26,7 @@ pub struct Shot {
 }
 
 impl Shot {
-    pub fn all(size: [u32; 2], speed: f64) -> Self {
+    pub const fn all(size: [u32; 2], speed: f64) -> Self {
         Self { whole: size, corner: [0, 0], size, speed, orbit: 0.0 }
     }
 
