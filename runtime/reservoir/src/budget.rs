@@ -13,7 +13,7 @@ const USUAL_CANDIDATES: u32 = 2;
 /// Further samples become candidates, which take less memory than cells.
 const FULL_GRID: u32 = 1920 * 1080;
 const SAMPLES_PER_PROBE: u32 = 2048;
-const SAMPLES_PER_NODE: u32 = 8;
+const SAMPLES_PER_NODE: u32 = 2;
 
 /// The work of one frame. None of it depends on the output's size.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -41,7 +41,7 @@ impl Budget {
             cells: (samples / candidates).clamp(1, FULL_GRID),
             candidates,
             probes: samples.div_ceil(SAMPLES_PER_PROBE),
-            depth: (samples / 16).max(2).ilog2(),
+            depth: (samples / SAMPLES_PER_NODE).max(2).ilog2(),
             nodes: (samples / SAMPLES_PER_NODE).min(MAX_NODES),
             tolerance: 0.03,
         }
@@ -86,7 +86,8 @@ mod tests {
                 assert!((work(whole) / f64::from(samples) - 1.0).abs() < 0.01);
                 assert!((work(half) / work(whole) - 0.5).abs() < 0.01);
                 assert_eq!(half.probes, whole.probes.div_ceil(2));
-                assert_eq!((half.nodes, half.depth), (whole.nodes / 2, whole.depth - 1));
+                assert_eq!(half.nodes, (samples / 4).min(MAX_NODES));
+                assert_eq!(half.depth, whole.depth - 1);
             }
         }
     }

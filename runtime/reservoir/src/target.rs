@@ -90,13 +90,13 @@ impl Target {
             self.runner.instance_mut().reset_history(graph::RESERVOIRS_GROUP)?;
         }
         let mut frame = self.runner.begin()?;
-        fill(frame.upload(graph::VIEW)?, &[tables.view]);
+        fill(frame.upload(graph::NEW_VIEW)?, &[tables.view]);
         fill(frame.upload(graph::NEW_FIELDS)?, &tables.fields);
         fill(frame.upload(graph::NEW_NODES)?, &tables.nodes);
         fill(frame.upload(graph::NEW_PARTS)?, &tables.parts);
         fill(frame.upload(graph::NEW_TILES)?, &tables.tiles.records);
         fill(frame.upload(graph::NEW_ENTRIES)?, &tables.entries);
-        let draws = frame.upload(graph::MESH_DRAWS)?;
+        let draws = frame.upload(graph::NEW_DRAWS)?;
         draws[tables.draws.len()..].fill(Default::default());
         fill(draws, &tables.draws);
         inputs.ui.upload(&mut frame)?;

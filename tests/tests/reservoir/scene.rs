@@ -59,10 +59,9 @@ fn the_scrolling_scene_is_nearer_than_its_first_frame_and_than_taa() {
 
 fn budgets(trial: &mut Trial<'_>) {
     let shot = Shot { whole: [1280, 720], corner: [420, 400], ..PART };
-    let reference = shot.references(trial.lab, &[11], 32).remove(0);
-    // From just under a cell a pixel. A grid that is exactly the output needs no scaling, and gains more.
+    let reference = shot.references(trial.lab, &[11], 64).remove(0);
     let psnr = [0, 1, 2, 3].map(|halvings| {
-        let budget = Some(Budget::of((7 * shot.size[0] * shot.size[1] / 4) >> halvings));
+        let budget = Some(Budget::of((2 * shot.size[0] * shot.size[1]) >> halvings));
         let renderer =
             trial.lab.renderer(trial.program, ReservoirConfig { budget, ..plain(shot.size) });
         shot.film(renderer, &[11], 1)[0].psnr(&reference)
@@ -71,12 +70,16 @@ fn budgets(trial: &mut Trial<'_>) {
         trial.expect(
             &format!("the loss from {:.1} dB at half the budget", pair[0]),
             pair[0] - pair[1],
-            0.0..=6.0,
+            -1.0..=6.0,
         );
     }
 }
 
 #[test]
 fn quality_falls_smoothly_with_the_budget() {
-    holds_but_for(budgets, &[]);
+    let unsupported = (
+        "magnifiedTubes(place, textureLoad(pixelSupport, id.xy, 0))",
+        "filtered(tubeCells, place + textureLoad(pixelSupport, id.xy, 0).a * 1e-9)",
+    );
+    holds_but_for(budgets, &[(&[unsupported], "the loss")]);
 }

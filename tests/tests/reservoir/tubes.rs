@@ -189,5 +189,5 @@ fn widths(trial: &mut Trial<'_>) {
 #[test]
 fn tubes_are_as_wide_as_the_reference_with_no_band() {
     let bilinear = ("let moved = carried(light, before, support);", "let moved = light;");
-    holds_but_for(widths, &[(&[PROXY_AS_CORE], "the energy"), (&[bilinear], "the added width")]);
+    holds_but_for(widths, &[(&[PROXY_AS_CORE], "the added width"), (&[bilinear], "the energy")]);
 }

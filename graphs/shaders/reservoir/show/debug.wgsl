@@ -46,11 +46,12 @@ fn logarithmic(values: vec3f) -> vec3f {
 }
 
 fn picture(pair: Pair) -> vec3f {
-    var light = cellLight(pair.surfaces, tubeLight(pair.tubes));
+    let tubes = tubeLight(pair.tubes);
+    var light = tubes.rgb + (1.0 - tubes.a) * surfaceLight(pair.surfaces);
     if push.layer == ONLY_SURFACES {
         light = estimate(pair.surfaces);
     } else if push.layer == ONLY_TUBES {
-        light = estimate(pair.tubes);
+        light = tubes.rgb;
     }
     return displayed(push.exposure * light);
 }

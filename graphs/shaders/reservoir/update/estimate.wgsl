@@ -14,13 +14,13 @@ fn estimate(sample: FieldReservoirSample) -> vec3f {
 
 // Their light over all of the cell, and in alpha their coverage.
 fn tubeLight(tubes: FieldReservoirSample) -> vec4f {
-    return vec4f(estimate(tubes), tubes.control.coverage);
+    return vec4f(min(estimate(tubes), vec3f(MAX_LIGHT)), tubes.control.coverage);
 }
 
-fn cellLight(surfaces: FieldReservoirSample, tubes: vec4f) -> vec3f {
-    // A surface that has only been seen behind tubes is known by that one sample.
-    let behind = select(surfaces.colorTravel.color, estimate(surfaces), isValid(surfaces));
-    return min(tubes.rgb + (1.0 - tubes.a) * behind, vec3f(MAX_LIGHT));
+// Their light where tubes leave the cell open. One that has only been seen behind tubes is known by
+// that one sample.
+fn surfaceLight(surfaces: FieldReservoirSample) -> vec3f {
+    return min(select(surfaces.colorTravel.color, estimate(surfaces), isValid(surfaces)), vec3f(MAX_LIGHT));
 }
 
 // From 0 to 1: how much a reservoir needs spatial anti-aliasing, for want of history.

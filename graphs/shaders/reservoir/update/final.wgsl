@@ -6,7 +6,8 @@
 #include "support.wgsl"
 
 @group(0) @binding(4) var current: texture_2d_array<u32>;
-@group(0) @binding(5) var cells: texture_storage_2d<rgba16float, write>;
+@group(0) @binding(5) var surfaceCells: texture_storage_2d<rgba16float, write>;
+@group(0) @binding(6) var tubeCells: texture_storage_2d<rgba16float, write>;
 
 // The share of such a cell that is spread by the support, which is only an approximation.
 const SPREAD_SHARE = 0.5;
@@ -25,7 +26,6 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if raw > 0.0 && support.a > 0.0 {
         tubes = mix(tubes, spreadLight(current, cell, support), SPREAD_SHARE * raw);
     }
-    // Blending along a surface's edge would blur the tubes that cross it.
-    let rawEdge = rawness(pair.surfaces) * f32(pair.tubes.metadata.field == NO_FIELD);
-    textureStore(cells, cell, vec4f(cellLight(pair.surfaces, tubes), rawEdge));
+    textureStore(tubeCells, cell, min(tubes, vec4f(MAX_LIGHT)));
+    textureStore(surfaceCells, cell, vec4f(surfaceLight(pair.surfaces), rawness(pair.surfaces)));
 }

@@ -1,29 +1,44 @@
 // From the cells to the output's pixels, with spatial anti-aliasing of surfaces that want history. None
 // of it goes back into the reservoirs.
 
-@group(0) @binding(0) var cells: texture_2d<f32>;
+#include "carried.wgsl"
+
+@group(0) @binding(0) var surfaceCells: texture_2d<f32>;
 @group(0) @binding(1) var bilinear: sampler;
 @group(0) @binding(2) var resolved: texture_storage_2d<rgba16float, write>;
+@group(0) @binding(3) var tubeCells: texture_2d<f32>;
+@group(0) @binding(4) var tubeSupport: texture_2d<f32>;
+@group(0) @binding(5) var pixelSupport: texture_2d<f32>;
 
 // The share of a raw pixel that comes from along its edge.
 const EDGE_BLEND = 0.55;
 // Along each axis, a pixel takes at most this many taps of a finer grid.
 const MAX_TAPS = 16.0;
+// It fits a 16-bit float.
+const MAX_RESOLVED = 60000.0;
 
-fn tap(place: vec2f) -> vec4f {
+fn filtered(cells: texture_2d<f32>, place: vec2f) -> vec4f {
     return textureSampleLevel(cells, bilinear, place / vec2f(textureDimensions(cells)), 0.0);
 }
 
-fn cellAt(cell: vec2i) -> vec4f {
+fn loaded(cells: texture_2d<f32>, cell: vec2i) -> vec4f {
     return textureLoad(cells, clamp(cell, vec2i(0), vec2i(textureDimensions(cells)) - 1), 0);
+}
+
+fn tap(place: vec2f) -> vec4f {
+    return filtered(surfaceCells, place);
+}
+
+fn cellAt(cell: vec2i) -> vec4f {
+    return loaded(surfaceCells, cell);
 }
 
 fn catmullRom(t: f32) -> vec4f {
     return 0.5 * vec4f(t * ((2.0 - t) * t - 1.0), t * t * (3.0 * t - 5.0) + 2.0, t * ((4.0 - 3.0 * t) * t + 1.0), t * t * (t - 1.0));
 }
 
-// It stays within its four nearest cells, since bright tubes would ring.
-fn magnified(place: vec2f) -> vec4f {
+// It stays within its four nearest cells, since bright edges would ring.
+fn magnifiedSurfaces(place: vec2f) -> vec4f {
     let first = vec2i(floor(place - 0.5));
     let across = catmullRom(fract(place.x - 0.5));
     let down = catmullRom(fract(place.y - 0.5));
@@ -35,12 +50,27 @@ fn magnified(place: vec2f) -> vec4f {
     return clamp(sum, min(min(near[0], near[1]), min(near[2], near[3])), max(max(near[0], near[1]), max(near[2], near[3])));
 }
 
-fn minified(place: vec2f, side: vec2f) -> vec4f {
+// The light of the four nearest cells, on the pixel's own support. Thin tubes stay sharp.
+fn magnifiedTubes(place: vec2f, support: vec4f) -> vec4f {
+    var light = vec4f(0.0);
+    var before = vec4f(0.0);
+    for (var corner = 0; corner < 4; corner++) {
+        let cell = vec2i(floor(place - 0.5)) + vec2i(corner & 1, corner >> 1u);
+        let sides = 1.0 - abs(vec2f(cell) + 0.5 - place);
+        let other = loaded(tubeSupport, cell);
+        let part = sides.x * sides.y * say(other, support);
+        light += part * loaded(tubeCells, cell);
+        before += part * supportedLight(other);
+    }
+    return carried(light, before, support);
+}
+
+fn minified(cells: texture_2d<f32>, place: vec2f, side: vec2f) -> vec4f {
     let taps = min(ceil(side), vec2f(MAX_TAPS));
     var sum = vec4f(0.0);
     for (var y = 0.5; y < taps.y; y += 1.0) {
         for (var x = 0.5; x < taps.x; x += 1.0) {
-            sum += tap(place + (vec2f(x, y) / taps - 0.5) * side);
+            sum += filtered(cells, place + (vec2f(x, y) / taps - 0.5) * side);
         }
     }
     return sum / (taps.x * taps.y);
@@ -76,18 +106,22 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if any(id.xy >= size) {
         return;
     }
-    let grid = textureDimensions(cells);
+    let grid = textureDimensions(surfaceCells);
     let side = vec2f(grid) / vec2f(size);
     let place = (vec2f(id.xy) + 0.5) * side;
-    var color = cellAt(vec2i(id.xy));
+    var surfaces = cellAt(vec2i(id.xy));
+    var tubes = loaded(tubeCells, vec2i(id.xy));
     if any(grid > size) {
-        color = minified(place, side);
-        color.a /= side.x * side.y;
+        surfaces = minified(surfaceCells, place, side);
+        surfaces.a /= side.x * side.y;
+        tubes = minified(tubeCells, place, side);
     } else if any(grid < size) {
-        color = magnified(place);
+        surfaces = magnifiedSurfaces(place);
+        tubes = magnifiedTubes(place, textureLoad(pixelSupport, id.xy, 0));
     }
-    if color.a > 0.0 {
-        color = vec4f(smoothed(place, color), 1.0);
+    if surfaces.a > 0.0 {
+        surfaces = vec4f(smoothed(place, surfaces), 0.0);
     }
-    textureStore(resolved, id.xy, vec4f(color.rgb, 1.0));
+    let light = tubes.rgb + (1.0 - tubes.a) * surfaces.rgb;
+    textureStore(resolved, id.xy, vec4f(min(light, vec3f(MAX_RESOLVED)), 1.0));
 }

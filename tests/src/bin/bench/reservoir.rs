@@ -68,25 +68,31 @@ impl<'a> Bench<'a> {
         Self { lab, report, size, timed_frames }
     }
 
-    fn time(&self, shot: Shot, config: ReservoirConfig) -> Times {
-        let (mut scene, mut renderer) = (Tubes::new(), self.lab.renderer(self.lab.ours(), config));
-        let (mut stats, mut runs) = (Vec::new(), Vec::new());
+    /// The runs take turns frame by frame, since a GPU that has little to do lowers its clock.
+    fn time<const N: usize>(&self, runs: [(Shot, ReservoirConfig); N]) -> [Times; N] {
+        let mut runs = runs.map(|(shot, config)| {
+            (shot, Tubes::new(), self.lab.renderer(self.lab.ours(), config), Vec::new(), Vec::new())
+        });
         for frame in 0..self.timed_frames * 4 / 3 {
-            let staged = shot.stage(&mut scene, frame.into());
-            renderer.render(&staged, &scene.producers()).unwrap();
-            let finished = renderer.finish().unwrap();
-            if frame >= self.timed_frames / 3 {
-                stats.extend(finished.into_iter().map(|it| it.stats));
-                let timings = renderer.instance().unwrap().timings();
-                runs.push(Vec::from_iter(
-                    timings.map(|it| (it.name.to_owned(), it.gpu_ms.unwrap_or(0.0))),
-                ));
+            for (shot, scene, renderer, stats, timings) in &mut runs {
+                let staged = shot.stage(scene, frame.into());
+                renderer.render(&staged, &scene.producers()).unwrap();
+                let finished = renderer.finish().unwrap();
+                if frame >= self.timed_frames / 3 {
+                    stats.extend(finished.into_iter().map(|it| it.stats));
+                    let passes = renderer.instance().unwrap().timings();
+                    timings.push(Vec::from_iter(
+                        passes.map(|it| (it.name.to_owned(), it.gpu_ms.unwrap_or(0.0))),
+                    ));
+                }
             }
         }
-        let pass = |(n, (name, _)): (usize, &(String, f64))| {
-            (name.clone(), median(runs.iter().map(|run| run[n].1)))
-        };
-        Times { stats, passes: runs[0].iter().enumerate().map(pass).collect() }
+        runs.map(|(.., stats, timings)| {
+            let pass = |(n, (name, _)): (usize, &(String, f64))| {
+                (name.clone(), median(timings.iter().map(|it| it[n].1)))
+            };
+            Times { stats, passes: timings[0].iter().enumerate().map(pass).collect() }
+        })
     }
 
     fn cost(&mut self) {
@@ -96,7 +102,7 @@ impl<'a> Bench<'a> {
             Shot::all(size, 1.0),
             Shot { orbit: 0.002, ..Shot::all(size, 1.0) },
         ];
-        let times = shots.map(|shot| self.time(shot, ReservoirConfig::new(size)));
+        let times = self.time(shots.map(|shot| (shot, ReservoirConfig::new(size))));
         let row = |name: &str, of: &dyn Fn(&Times) -> f64| {
             (name.to_owned(), times.each_ref().map(|it| Some(of(it))))
         };
@@ -105,7 +111,7 @@ impl<'a> Bench<'a> {
             .iter()
             .map(|(name, _)| name.as_str())
             .filter(|it| it.starts_with(UPDATE[0]));
-        let names = PROBING.iter().copied().chain(steps).chain(["Glow", "Tonemap"]);
+        let names = PROBING.iter().copied().chain(steps).chain(["PixelSupport", "Glow", "Tonemap"]);
         let mut rows = Vec::from_iter(names.map(|name| row(name, &|it| it.of(&[name]))));
         rows.push(row("The update", &|it| it.of(UPDATE)));
         rows.push(row("The frame", &|it| it.of(&[""])));
@@ -129,7 +135,7 @@ impl<'a> Bench<'a> {
         // Each row is written once and read once, and so are the cells. The update also reads a
         // scene's proposal and a tube's evidence for each candidate, and the support, and writes the picture.
         let candidates = f64::from(Budget::for_extent(FULL).candidates);
-        let traffic = 8.0 * row + cells * (candidates * (32.0 + 16.0) + 4.0 * 8.0);
+        let traffic = 8.0 * row + cells * (candidates * (32.0 + 16.0) + 6.0 * 8.0);
         let figures = [
             ("The rows: three, and two of row 3", 5.0 * row),
             ("The whole graph, which shares memory", instance.memory_bytes() as f64),
@@ -243,31 +249,33 @@ impl<'a> Bench<'a> {
         let large = if self.lab.gpu.is_software() { self.size } else { FULL };
         let (shot, numbers) = (Shot::all(large, 1.0), [31]);
         let references = shot.references(&self.lab, &numbers, REFERENCE_SAMPLES);
-        let (mut rows, mut costs) = (Vec::new(), Vec::new());
-        for halvings in 0..5 {
-            let samples = (2 * large[0] * large[1]) >> halvings;
-            let at = |size| ReservoirConfig { budget: Some(Budget::of(samples)), ..plain(size) };
-            let times = [large.map(|side| side / 3), large, large.map(|side| 2 * side)]
-                .map(|size| self.time(Shot::all(size, 1.0), at(size)));
-            let [small, usual, huge] = times.each_ref().map(|it| it.of(PROBING));
-            let film = shot.film(self.lab.renderer(self.lab.ours(), at(large)), &numbers, 1);
-            let tree = median(times[1].stats.iter().map(|it| it.probe_ms));
+        let samples: [u32; 5] =
+            std::array::from_fn(|halvings| (2 * large[0] * large[1]) >> halvings);
+        let at =
+            |size, samples| ReservoirConfig { budget: Some(Budget::of(samples)), ..plain(size) };
+        let sizes = [large.map(|side| side / 3), large, large.map(|side| 2 * side)];
+        let times =
+            sizes.map(|size| self.time(samples.map(|it| (Shot::all(size, 1.0), at(size, it)))));
+        let row = |(n, &samples): (usize, &u32)| {
+            let [small, usual, huge] = times.each_ref().map(|it| it[n].of(PROBING));
+            let film =
+                shot.film(self.lab.renderer(self.lab.ours(), at(large, samples)), &numbers, 1);
+            let tree = median(times[1][n].stats.iter().map(|it| it.probe_ms));
             let figures =
-                [small, usual, huge, tree, times[1].of(UPDATE), film[0].psnr(&references[0])];
-            rows.push((format!("{samples} samples"), figures.map(Some)));
-            costs.push([small, usual, huge]);
-        }
-        let columns = ["output / 3", "output", "output x 2", "tree, CPU", "update", "PSNR"];
+                [small, usual, huge, tree, times[1][n].of(&[""]), film[0].psnr(&references[0])];
+            (format!("{samples} samples"), figures.map(Some))
+        };
+        let rows = Vec::from_iter(samples.iter().enumerate().map(row));
+        let columns = ["output / 3", "output", "output x 2", "tree, CPU", "the frame", "PSNR"];
         self.report.table(
             &format!("Reservoir, ms of probing by budget, output {large:?}"),
             columns,
             &rows,
         );
-        let worst = (0..3).map(|size| costs[1][size] / costs[0][size]).fold(0.0, f64::max);
-        self.report.target(
-            "Reservoir, probing at half the budget",
-            Some(worst),
-            Bound::AtMost(0.65),
-        );
+        // Below an eighth of the full budget, the fixed cost of the passes is most of what is left.
+        let halvings = times.iter().flat_map(|it| it[..4].windows(2));
+        let worst = halvings.map(|it| it[1].of(PROBING) / it[0].of(PROBING)).fold(0.0, f64::max);
+        let what = "Reservoir, probing at half the budget, the worst of three halvings";
+        self.report.target(what, (large == FULL).then_some(worst), Bound::AtMost(0.65));
     }
 }
