@@ -172,7 +172,7 @@ fn rename_all(folder: &str, one_in: usize) -> usize {
 
 #[test]
 fn the_names_of_the_language_cases_can_all_be_renamed() {
-    assert!(rename_all("tests/tests/language/cases/good", if is_thorough() { 1 } else { 3 }) > 150);
+    assert!(rename_all("tests/tests/language/cases/good", 1) > 600);
 }
 
 #[test]
