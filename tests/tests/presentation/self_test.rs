@@ -18,6 +18,7 @@ fn a_twentieth_of_a_pixel_and_motion_without_a_past_are_caught() {
     let config = stage.renderer.config();
     // SAFETY: the compiler has just made the bundle.
     unsafe { stage.renderer.reload_shaders(&[&bundle]) }.unwrap();
+    stage.renderer.begin_frame(false).unwrap();
     let results = stage.renderer.self_test().unwrap();
     assert_eq!((results.len(), stage.renderer.config()), (36, config));
     for result in results {

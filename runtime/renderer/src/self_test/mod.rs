@@ -33,9 +33,10 @@ pub struct FixtureResult {
 impl Renderer {
     /// Renders 36 small fixtures, and compares their velocity and the resolve's output with the
     /// CPU's. In each, what is missing, new or stale must get no exact motion. It keeps the settings,
-    /// but ends history, and drops the frames that have not been returned. A frame that has
-    /// [begun](Self::begin_frame) must be rendered first.
+    /// but ends history, and drops the frames that have not been returned.
     pub fn self_test(&mut self) -> Result<Vec<FixtureResult>, Error> {
+        // A frame that has begun would keep its own settings, so it is ended first.
+        self.render(&Snapshot::only_ui(Default::default()))?;
         let config = self.config();
         let meshes = [self.add_mesh(&Mesh::square())?, self.add_mesh(&Mesh::square())?];
         let results = Fixture::all().map(|fixture| run(self, &fixture, config, meshes)).collect();
