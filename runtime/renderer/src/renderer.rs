@@ -229,7 +229,11 @@ impl Renderer {
     /// [`render`](Self::render) does so otherwise. It holds until a snapshot has been rendered, and
     /// a second call gives it again. A `capture` that is told later is a late one.
     pub fn begin_frame(&mut self, capture: bool) -> Result<FrameState, Error> {
-        self.main.begin_frame(&self.shared, capture)
+        self.main.begin_frame(&self.shared, capture, None)
+    }
+
+    pub(crate) fn begin_with_jitter(&mut self, jitter: [f32; 2]) -> Result<FrameState, Error> {
+        self.main.begin_frame(&self.shared, false, Some(jitter))
     }
 
     /// Starts another history generation, as for a new map. A frame that has begun is part of it,

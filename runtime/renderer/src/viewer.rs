@@ -109,9 +109,14 @@ impl Viewer {
         }
     }
 
-    pub fn begin_frame(&mut self, shared: &Shared, capture: bool) -> Result<FrameState, Error> {
+    pub fn begin_frame(
+        &mut self,
+        shared: &Shared,
+        capture: bool,
+        jitter: Option<[f32; 2]>,
+    ) -> Result<FrameState, Error> {
         self.executor.wait_until_in_flight(FRAMES_IN_FLIGHT - 1)?;
-        let begun = self.latch(shared, capture, false);
+        let begun = self.latch(shared, capture, false, jitter);
         Ok(*self.begun.insert(begun).frame.state())
     }
 
@@ -197,7 +202,13 @@ impl Viewer {
     }
 
     /// The frame that has begun, or else the next one. It changes nothing.
-    fn latch(&self, shared: &Shared, capture: bool, ui_only: bool) -> Begun {
+    fn latch(
+        &self,
+        shared: &Shared,
+        capture: bool,
+        ui_only: bool,
+        jitter: Option<[f32; 2]>,
+    ) -> Begun {
         if let Some(mut begun) = self.begun {
             if capture {
                 begun.frame.capture_late();
@@ -212,6 +223,7 @@ impl Viewer {
             resolve: self.config.resolve,
             dynamic_resolution,
             jitter_phases: self.config.jitter_phases,
+            jitter,
             capture,
             ui_only,
             timing: FrameTimer::is_supported(&shared.gpu),
@@ -368,7 +380,7 @@ impl Viewer {
         children_ms: Option<f64>,
     ) -> Result<(), Error> {
         let started = Instant::now();
-        let begun = self.latch(shared, snapshot.capture, snapshot.ui_only);
+        let begun = self.latch(shared, snapshot.capture, snapshot.ui_only, None);
         let Shared { assets, gpu, lacks } = shared;
         let (view, mut stats) = self.decide(lacks, &begun.frame, snapshot)?;
         let (camera, visibility) = (&view.current, stats.visibility);

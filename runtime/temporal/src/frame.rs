@@ -62,6 +62,8 @@ pub struct FrameRequest<'a> {
     pub dynamic_resolution: DynamicResolution,
     /// The length of the jitter cycle; one that suits the scale if `None`.
     pub jitter_phases: Option<NonZeroU32>,
+    /// The host's own jitter for this frame, in the place of that cycle's.
+    pub jitter: Option<[f32; 2]>,
     /// Whether it is known to be a capture.
     pub capture: bool,
     /// Whether it has nothing but UI.
@@ -205,6 +207,7 @@ impl LatchedFrame {
 ///     resolve: Resolve::Temporal,
 ///     dynamic_resolution: DynamicResolution { enabled: true, max_percent: 75, ..Default::default() },
 ///     jitter_phases: None,
+///     jitter: None,
 ///     capture: false,
 ///     ui_only: false,
 ///     timing: true,
@@ -277,7 +280,8 @@ impl Presenter {
             let scaled = TemporalSetting::at(scale);
             let phases = request.jitter_phases.unwrap_or(scaled.jitter_phases());
             let phase = if dynamic.enabled { self.phase } else { frame } % u64::from(phases.get());
-            (jitter, mip_bias) = (temporal_jitter(phase, phases).to_array(), scaled.mip_bias());
+            jitter = request.jitter.unwrap_or(temporal_jitter(phase, phases).to_array());
+            mip_bias = scaled.mip_bias();
             next.phase = phase + 1;
         }
         let state = FrameState {

@@ -2,7 +2,6 @@
 
 use std::f32::consts::{FRAC_PI_2, PI};
 use std::fmt;
-use std::num::NonZeroU32;
 
 use glam::camera::rh::proj::vulkan::perspective;
 use glam::{Mat4, Quat, Vec3, vec3};
@@ -74,7 +73,12 @@ impl Fixture {
         })
     }
 
-    /// With these, any two frames in a row have the same two jitters, and sprites change no velocity.
+    /// Of its two frames.
+    pub fn jitters(&self) -> [[f32; 2]; 2] {
+        if self.case == Case::CameraAndJitter { [[0.3, -0.2], [-0.25, 0.4]] } else { [[0.0; 2]; 2] }
+    }
+
+    /// With these, sprites change no velocity.
     pub fn config(&self) -> RendererConfig {
         let (temporal_mode, render_scale) = match self.case {
             Case::ScaledScissor => (TemporalMode::Upscale, 0.75),
@@ -84,7 +88,6 @@ impl Fixture {
             temporal_mode,
             render_scale,
             visibility: self.visibility,
-            jitter_phases: NonZeroU32::new(if self.case == Case::CameraAndJitter { 2 } else { 1 }),
             reactive_scale: 0.0,
             shadow_size: crate::config::MIN_SHADOW_SIZE,
             ..RendererConfig::new(self.size)

@@ -59,11 +59,15 @@ fn run(
         ..fixture.config()
     })?;
     let snapshots = fixture.frames(square);
+    let mut jittered = |frame: usize| {
+        renderer.begin_with_jitter(fixture.jitters()[frame])?;
+        finished(renderer, &snapshots[frame])
+    };
+    let velocity = velocity_error(fixture, &snapshots, &[jittered(0)?, jittered(1)?]);
     let reprojection = reprojection::measure(renderer, fixture, &snapshots)?;
     let mut problems = refusals::check(renderer, fixture, &snapshots, other)?;
-    let velocity = velocity_error(fixture, &snapshots, &reprojection.frames);
-    let [velocity_error, resolve_error] =
-        [("velocity", velocity), ("the resolve", reprojection.error)].map(|(what, error)| {
+    let [velocity_error, resolve_error] = [("velocity", velocity), ("the resolve", reprojection)]
+        .map(|(what, error)| {
             match &error {
                 Ok(error) if *error <= SELF_TEST_TOLERANCE => (),
                 Ok(error) => problems.push(format!("{what} is off by {error:.3} pixels")),

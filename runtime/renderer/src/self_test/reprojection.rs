@@ -3,12 +3,15 @@
 //! A sprite paints the first frame with a ramp and the second with a checkerboard, whose range is
 //! so wide that no history is clipped. Two more runs with flat first frames tell what the resolve
 //! makes of each level of history, and so its output gives the place on the ramp.
+//!
+//! Only the first frame has jitter here. The resolve moves a jittered sample along history's slope,
+//! which would look like a shift of history.
 
 use glam::{IVec2, Mat4, Vec2, Vec3};
 
 use super::fixture::{Fixture, SUBJECT};
 use super::oracle::Oracle;
-use crate::{Error, FinishedFrame, Renderer, Sampling, Snapshot, Sprite, Wrap};
+use crate::{Error, Renderer, Sampling, Snapshot, Sprite, Wrap};
 
 /// The ramp starts again after so many of the scene's pixels. Levels are of 255.
 const PERIOD: u32 = 16;
@@ -47,8 +50,9 @@ fn painted(
     renderer: &mut Renderer,
     fixture: &Fixture,
     snapshot: &Snapshot,
+    jitter: [f32; 2],
     level: &dyn Fn(u32, u32) -> u32,
-) -> Result<(FinishedFrame, Levels), Error> {
+) -> Result<Levels, Error> {
     let texels = (0..PERIOD * PERIOD).map(|n| level(n % PERIOD, n / PERIOD) as u8);
     let texels: Vec<u8> = texels.flat_map(|grey| [grey, grey, grey, u8::MAX]).collect();
     let texture = renderer.add_texture_with(
@@ -56,7 +60,7 @@ fn painted(
         &texels,
         Sampling { wrap: Wrap::Repeat, nearest: true },
     )?;
-    let (state, rect) = (renderer.begin_frame(false)?, fixture.rect());
+    let (state, rect) = (renderer.begin_with_jitter(jitter)?, fixture.rect());
     let viewport = rect.to_internal(state.output_extent, state.scene_extent).size();
     // Twice the screen's size, and shifted so that jitter leaves its texels on the pixels.
     let shift = (-2.0 * Vec2::from(state.jitter) / viewport).extend(0.5);
@@ -66,39 +70,33 @@ fn painted(
         uv: [-0.5, 1.5].map(|side| side * viewport / PERIOD as f32),
         ..Sprite::new(Some(texture), Vec3::ZERO, Vec2::ONE)
     };
-    let frame = super::finished(renderer, &Snapshot { sprites: vec![sprite], ..snapshot.clone() })?;
+    super::finished(renderer, &Snapshot { sprites: vec![sprite], ..snapshot.clone() })?;
     renderer.remove_texture(texture)?;
     let levels = renderer.read_history()?.into_iter().map(|[_, green, ..]| 255.0 * green).collect();
     let (origin, width) = (IVec2::new(rect.x as i32, rect.y as i32), state.output_extent[0] as i32);
-    Ok((frame, Levels { levels, origin, width }))
+    Ok(Levels { levels, origin, width })
 }
 
-/// What a fixture's two frames gave.
-pub struct Reprojection {
-    /// Both frames of one run.
-    pub frames: [FinishedFrame; 2],
-    /// The worst mean error of the subject's four quarters along either axis, in output pixels; or
-    /// what is wrong.
-    pub error: Result<f32, String>,
-}
-
+/// The worst mean error of the subject's four quarters along either axis, in output pixels; or what
+/// is wrong.
 pub fn measure(
     renderer: &mut Renderer,
     fixture: &Fixture,
     snapshots: &[Snapshot; 2],
-) -> Result<Reprojection, Error> {
+) -> Result<Result<f32, String>, Error> {
     let mut run = |level: &dyn Fn(u32, u32) -> u32| -> Result<_, Error> {
         let cut = Snapshot { camera_cut: true, ..snapshots[0].clone() };
-        let (first, history) = painted(renderer, fixture, &cut, level)?;
-        let (second, output) =
-            painted(renderer, fixture, &snapshots[1], &|x, y| (x + y) % 2 * 255)?;
-        Ok(([first, second], [history, output]))
+        let history = painted(renderer, fixture, &cut, fixture.jitters()[0], level)?;
+        Ok([
+            history,
+            painted(renderer, fixture, &snapshots[1], [0.0; 2], &|x, y| (x + y) % 2 * 255)?,
+        ])
     };
-    let (frames, [_, low]) = run(&|_, _| LOWEST)?;
-    let (_, [_, high]) = run(&|_, _| HIGHEST)?;
-    let ramps = [run(&|x, _| LOWEST + SLOPE * x)?.1, run(&|_, y| LOWEST + SLOPE * y)?.1];
+    let ([_, low], [_, high]) = (run(&|_, _| LOWEST)?, run(&|_, _| HIGHEST)?);
+    let ramps = [run(&|x, _| LOWEST + SLOPE * x)?, run(&|_, y| LOWEST + SLOPE * y)?];
 
-    let (stats, size) = (&frames[1].stats, fixture.rect().size());
+    let (stats, size) =
+        (renderer.stats().expect("frames have been rendered"), fixture.rect().size());
     let scale =
         fixture.rect().to_internal(stats.output_extent, stats.internal_extent).size() / size;
     let [before, now] = snapshots.each_ref().map(|it| Oracle::new(it, size, Vec2::ZERO));
@@ -135,12 +133,11 @@ pub fn measure(
     }
     let errors = sums.as_flattened().iter().filter(|(_, count)| *count > 0);
     let worst = errors.map(|&(sum, count)| (sum / count as f32).abs()).max_by(f32::total_cmp);
-    let error = match worst {
+    Ok(match worst {
         _ if with_history != known => {
             Err(format!("{with_history} pixels took history, but {known} should have"))
         }
         None if known > 0 || subject.is_empty() => Err("no pixel could be measured".to_owned()),
         worst => Ok(worst.unwrap_or(0.0)),
-    };
-    Ok(Reprojection { frames, error })
+    })
 }

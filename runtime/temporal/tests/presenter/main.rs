@@ -19,6 +19,7 @@ fn request(samples: &[GpuSample]) -> FrameRequest<'_> {
             ..Default::default()
         },
         jitter_phases: None,
+        jitter: None,
         capture: false,
         ui_only: false,
         timing: true,
