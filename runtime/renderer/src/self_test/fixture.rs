@@ -45,8 +45,8 @@ const CASES: [(Case, &str); 9] = [
 const SETUPS: [([u32; 2], ImageOrigin, Visibility); 4] = [
     ([80, 64], ImageOrigin::TopLeft, Visibility::Direct),
     ([80, 64], ImageOrigin::BottomLeft, Visibility::Frustum),
-    ([117, 75], ImageOrigin::TopLeft, Visibility::Occlusion),
-    ([117, 75], ImageOrigin::BottomLeft, Visibility::Direct),
+    ([118, 74], ImageOrigin::TopLeft, Visibility::Occlusion),
+    ([118, 74], ImageOrigin::BottomLeft, Visibility::Direct),
 ];
 
 #[derive(Clone, Copy, Debug)]
@@ -81,7 +81,7 @@ impl Fixture {
     /// With these, sprites change no velocity.
     pub fn config(&self) -> RendererConfig {
         let (temporal_mode, render_scale) = match self.case {
-            Case::ScaledScissor => (TemporalMode::Upscale, 0.75),
+            Case::ScaledScissor => (TemporalMode::Upscale, 0.5),
             _ => (TemporalMode::Taa, 1.0),
         };
         RendererConfig {
@@ -94,10 +94,11 @@ impl Fixture {
         }
     }
 
+    /// Under scaling its numbers are even, so that pixels lie alike on both sides of each sample.
     pub fn rect(&self) -> PixelRect {
         let [width, height] = self.size;
         match self.case {
-            Case::ScaledScissor => PixelRect { x: 7, y: 3, width: width - 12, height: height - 8 },
+            Case::ScaledScissor => PixelRect { x: 6, y: 4, width: width - 12, height: height - 8 },
             _ => PixelRect::covering(self.size),
         }
     }

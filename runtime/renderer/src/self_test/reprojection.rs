@@ -4,8 +4,9 @@
 //! so wide that no history is clipped. Two more runs with flat first frames tell what the resolve
 //! makes of each level of history, and so its output gives the place on the ramp.
 //!
-//! Only the first frame has jitter here. The resolve moves a jittered sample along history's slope,
-//! which would look like a shift of history.
+//! Only the first frame has jitter here. The resolve moves a sample that is off its pixel's centre
+//! along history's slope, which would look like a shift of history. Under scaling, samples are off
+//! the centres anyway, and the part of the error that follows their offset is left out.
 
 use glam::{IVec2, Mat4, Vec2, Vec3};
 
@@ -103,8 +104,8 @@ pub fn measure(
     let subject: Vec<IVec2> =
         now.pixels().filter(|&it| now.inside(it, MARGIN) == Some(SUBJECT)).collect();
     let center = subject.iter().sum::<IVec2>() / subject.len().max(1) as i32;
-    // For each quarter and axis: the sum of the errors, and their number.
-    let mut sums = [[(0.0, 0_u32); 2]; 4];
+    // For each quarter and axis: each pixel's offset from its sample, and its error.
+    let mut errors: [[Vec<Vec2>; 2]; 4] = Default::default();
     let (mut known, mut with_history) = (0, 0);
     for &pixel in &subject {
         let share = (high.at(pixel) - low.at(pixel)) / (HIGHEST - LOWEST) as f32;
@@ -121,18 +122,19 @@ pub fn measure(
             continue;
         }
         with_history += 1;
-        let quarter = &mut sums[pixel.cmplt(center).bitmask() as usize];
+        let quarter = &mut errors[pixel.cmplt(center).bitmask() as usize];
         for (axis, [history, output]) in ramps.iter().enumerate() {
             let along = (from * scale)[axis] % PERIOD as f32;
             if (MARGIN as f32..(PERIOD as i32 - MARGIN) as f32).contains(&along) {
                 let taken = LOWEST as f32 + (output.at(pixel) - low.at(pixel)) / share;
                 let error = (taken - history.between(from)) / (SLOPE as f32 * scale[axis]);
-                quarter[axis] = (quarter[axis].0 + error, quarter[axis].1 + 1);
+                let offset = ((pixel.as_vec2() + 0.5) * scale).fract()[axis] - 0.5;
+                quarter[axis].push(Vec2::new(offset, error));
             }
         }
     }
-    let errors = sums.as_flattened().iter().filter(|(_, count)| *count > 0);
-    let worst = errors.map(|&(sum, count)| (sum / count as f32).abs()).max_by(f32::total_cmp);
+    let measured = errors.as_flattened().iter().filter(|points| !points.is_empty());
+    let worst = measured.map(|points| intercept(points).abs()).max_by(f32::total_cmp);
     Ok(match worst {
         _ if with_history != known => {
             Err(format!("{with_history} pixels took history, but {known} should have"))
@@ -140,4 +142,11 @@ pub fn measure(
         None if known > 0 || subject.is_empty() => Err("no pixel could be measured".to_owned()),
         worst => Ok(worst.unwrap_or(0.0)),
     })
+}
+
+/// Where the line that fits these points best has x = 0. If all have one x, their mean y.
+fn intercept(points: &[Vec2]) -> f32 {
+    let mean = points.iter().sum::<Vec2>() / points.len() as f32;
+    let spread: Vec2 = points.iter().map(|&point| (point - mean) * (point.x - mean.x)).sum();
+    mean.y - mean.x * spread.y / spread.x.max(f32::MIN_POSITIVE)
 }
