@@ -2,5 +2,10 @@
 
 fn main() -> std::process::ExitCode {
     let build = rgraph_compiler::Build::new();
-    build.file("off.rgraph").file("temporal.rgraph").file("upscaler.rgraph").file("reservoir.rgraph").run()
+    build
+        .file("off.rgraph")
+        .file("temporal.rgraph")
+        .file("upscaler.rgraph")
+        .file("reservoir.rgraph")
+        .run()
 }
