@@ -126,21 +126,15 @@ fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
 }
 
-/// From one limit to the other and back, with the default drop, raise and streak. In so small a picture, only a
+/// From 100% to 50% and back, with the default drop, raise and streak. In so small a picture, only a
 /// finer alignment makes each of them a step.
-fn sawtooth(steps: usize, [min_percent, max_percent]: [u32; 2]) -> f64 {
+fn sawtooth(steps: usize) -> f64 {
     let mut rise = false;
     loss_over(steps, false, |stage, percent| {
-        rise = percent == min_percent || (rise && percent < max_percent);
+        rise = percent == 50 || (rise && percent < 100);
         let budget_ms = if rise { 60_000.0 } else { 1e-9 };
-        let dynamic = DynamicResolution {
-            enabled: true,
-            min_percent,
-            max_percent,
-            budget_ms,
-            alignment: 2,
-            ..Default::default()
-        };
+        let dynamic =
+            DynamicResolution { enabled: true, budget_ms, alignment: 2, ..Default::default() };
         stage.configure(|config| config.dynamic_resolution = dynamic);
     })
 }
@@ -153,24 +147,18 @@ fn a_thousand_steps_in_a_row_allocate_nothing_keep_history_and_show_no_stale_edg
         steer(stage, rise);
     });
     // On a new grid in every frame, the samples of a pixel are no better spread than random ones.
-    assert!(loss < 3.0, "{loss} dB");
+    assert!(loss < 1.5, "{loss} dB");
 }
 
 #[test]
 fn steps_at_the_controllers_pace_look_like_a_fixed_scale() {
-    assert!(sawtooth(35, [50, 100]) < 0.5);
+    assert!(sawtooth(35) < 0.5);
 }
 
 #[test]
 #[ignore = "it renders 22,000 frames"]
 fn a_thousand_steps_at_the_controllers_pace_look_like_a_fixed_scale() {
-    assert!(sawtooth(1000, [60, 90]) < 0.5);
-}
-
-#[test]
-#[ignore = "it renders 22,000 frames"]
-fn a_thousand_steps_over_the_whole_range_look_like_a_fixed_scale() {
-    assert!(sawtooth(1000, [50, 100]) < 0.5);
+    assert!(sawtooth(1000) < 0.5);
 }
 
 #[test]

@@ -8,7 +8,8 @@ use crate::stage::{OFF, Stage};
 #[test]
 fn a_twentieth_of_a_pixel_and_motion_without_a_past_are_caught() {
     let encoded = "out.velocity = encodeVelocity(in.clip.xyw, in.previousClip.xyw, previousDepth, in.material.w);";
-    let shifted = format!("{encoded} out.velocity.x += 0.05 / 80.0 * out.velocity.w;");
+    // The smallest viewport is 34 pixels wide.
+    let shifted = format!("{encoded} out.velocity.x += 0.05 / 34.0 * out.velocity.w;");
     let edits = [
         ("scene/scene.wgsl", encoded, shifted.as_str()),
         ("scene/scene.wgsl", "(instance.metadata.x & PREVIOUS_MODEL_VALID) != 0u", "true"),
