@@ -3,11 +3,13 @@
 // The weight, in frames, of a pixel that was built from one frame alone.
 const SPATIAL_WEIGHT: f32 = 1.15;
 // The weight of history from which on a pixel needs no spatial smoothing.
-const SETTLED_WEIGHT: f32 = 1.6;
+const SETTLED_WEIGHT: f32 = 2.0;
 // The share of the samples' range by which the history of a pixel that has halted may differ from
 // this frame alone, and how surely more shows that it is stale.
 const HALTED_TOLERANCE: f32 = 0.2;
 const HALTED_STALENESS: f32 = 8.0;
+// The square of the share of that range by which samples of fine detail differ from good history.
+const USUAL_SURPRISE: f32 = 0.07;
 // Keeps a division by a weight finite.
 const NO_WEIGHT: f32 = 1e-6;
 
@@ -30,6 +32,8 @@ struct Fresh {
     centroid: vec2f,
     // The weighted sum of their colours, and the sum of the weights.
     sum: vec4f,
+    // Their mean luma.
+    luma: f32,
 }
 
 struct Past {
@@ -49,15 +53,15 @@ struct Blended {
 
 fn pastOf(scene: Scene, fresh: Fresh) -> Past {
     let previous = fresh.center - scene.policy.motion;
-    if !scene.policy.usable || any(previous < vec2f(0.0)) || any(previous >= vec2f(settings.outputRect.zw)) {
+    let half = 0.5 * vec2f(settings.outputRect.zw);
+    if !scene.policy.usable || any(abs(previous - half) >= half) {
         return Past();
     }
     let surface = pastSurfaceAt(previous);
     let color = pastColorAt(fresh.center, scene.cubic);
     let there = roughPastAt(previous + fresh.centroid * scene.magnification);
     let accepted = accepts(scene.policy, scene.surfaces, surface);
-    let cover = saturate(dot(scene.surfaces.cover, vec3f(-fresh.offset, 1.0)));
-    let weight = min(color.a, mix(scene.policy.weights.x, scene.policy.weights.y, cover));
+    let weight = min(color.a, scene.policy.weightLimit);
     return Past(vec4f(color.rgb, select(0.0, weight, accepted)), select(0.0, surface, accepted), there - color.rgb);
 }
 
@@ -67,12 +71,20 @@ fn blend(scene: Scene, fresh: Fresh) -> Blended {
     var hold = 0u;
     var believed = 0.0;
     if scene.surfaces.thin || hasMark(past.surface, HOLD_BITS) {
-        let next = nextHold(past.surface, scene.surfaces, scene.policy.holdLimit, scene.policy.anchored);
-        // If the samples missed a thin thing, their range says nothing about its colour.
-        believed = select(0.0, belief(next, past.color.a), scene.surfaces.parallax < LEAST_PARALLAX);
-        history = mix(history, past.color, believed);
+        var next = nextHold(past.surface, scene.surfaces, scene.policy.holdLimit, scene.policy.anchored);
+        believed = belief(next, past.color.a);
+        // Doubt lowers history's weight, which must not make it patient again.
+        next.limit = select(next.limit, 0u, next.missed > 0u && believed < 1.0);
         hold = packHold(next);
+        // If the samples missed a thin thing, their range says nothing about its colour.
+        believed = select(0.0, believed, scene.surfaces.parallax < LEAST_PARALLAX);
+        history = mix(history, past.color, believed);
     }
+
+    // A shadow that moves leaves history within the range of the samples, but not where they are.
+    let surprise = fresh.luma - past.color.x - past.bias.x;
+    let change = max(surprise * surprise * scene.bounds.strictness - USUAL_SURPRISE, 0.0) * saturate(fresh.sum.a);
+    history.a = doubted(history.a, select(scene.policy.vigilance * change, 0.0, hold != 0u));
 
     // Samples off the pixel's centre differ from it by about as much as history does there. With
     // that taken off they flicker less, and they undo the blur of resampling.

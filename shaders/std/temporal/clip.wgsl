@@ -2,13 +2,13 @@
 
 // How many standard deviations history may lie from the neighbourhood's mean.
 const STILL_DEVIATIONS: f32 = 3.0;
-const MOVING_DEVIATIONS: f32 = 1.0;
+const MOVING_DEVIATIONS: f32 = 1.4;
 // The same from a line that is fitted to their colours. None of nine can lie beyond 2.83.
 const CHROMA_DEVIATIONS: f32 = 4.0;
 // Mixtures of two encoded colours stray from a line by about this share of their range of luma.
 const MIXTURE_BEND: f32 = 0.02;
 // How surely a colour beyond the range, and a foreign hue, show that history is stale.
-const RANGE_STALENESS: f32 = 2.0;
+const RANGE_STALENESS: f32 = 0.6;
 const HUE_STALENESS: f32 = 3.75;
 // Errors are measured against the samples' range plus this, so that faint ones count for little.
 const RANGE_FLOOR: f32 = 0.03;

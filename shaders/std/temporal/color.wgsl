@@ -29,11 +29,12 @@ fn toWorking(rgb: vec3f) -> vec3f {
 }
 
 fn fromWorking(color: vec3f) -> vec3f {
-    let rgb = vec3f(color.x - color.z + color.y, color.x + color.z, color.x - color.z - color.y);
+    let rgb = saturate(vec3f(color.x - color.z + color.y, color.x + color.z, color.x - color.z - color.y));
 #if HDR
-    return inRange(rgb * (exp2(-settings.exposure) / max(1.0 - brightest(rgb), 1.0 / MAX_RADIANCE)));
+    let white = exp2(-settings.exposure);
+    return rgb * (white / max(1.0 - brightest(rgb), white / MAX_RADIANCE));
 #else
-    return inRange(rgb);
+    return rgb;
 #endif
 }
 

@@ -1,11 +1,10 @@
 // Things so thin that the samples sometimes miss them. In such a frame only the background is seen,
 // so history has to remember that they are there.
 
-// The frames for which a thin thing is believed in beyond its longest absence so far: when history
-// is new, and when it has the weight after them and so has seen most of what the jitter does.
-const FIRST_PATIENCE: f32 = 4.9;
-const SETTLED_PATIENCE: f32 = 0.6;
-const PATIENT_WEIGHT: f32 = 24.0;
+// The frames for which a thin thing is believed in beyond its longest absence so far, when history
+// is new. They fall to none at the weight below, when it has seen all that the jitter does.
+const FIRST_PATIENCE: f32 = 6.0;
+const PATIENT_WEIGHT: f32 = 33.0;
 // The output pixels that it may stray meanwhile from where history keeps it.
 const MAX_HOLD_DRIFT: f32 = 0.8;
 // A background with less contrast looks the same wherever it has moved.
@@ -62,7 +61,7 @@ fn nextHold(surface: f32, surfaces: Surfaces, limit: u32, anchored: bool) -> Hol
 // From 0 to 1, that a thin thing is there though the samples have missed it. It lasts about as long
 // as they have been known to, so one that they hit often goes soon after it is taken away.
 fn belief(hold: Hold, weight: f32) -> f32 {
-    let patience = mix(FIRST_PATIENCE, SETTLED_PATIENCE, saturate(weight / PATIENT_WEIGHT));
+    let patience = FIRST_PATIENCE * saturate(1.0 - weight / PATIENT_WEIGHT);
     let kept = hold.missed > 0u && (hold.missed <= hold.limit || hold.limit == NO_LIMIT);
     return select(0.0, saturate(f32(hold.span) + patience - f32(hold.missed)), kept);
 }

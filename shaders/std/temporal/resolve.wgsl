@@ -49,8 +49,10 @@ fn temporalResolveMain(@builtin(workgroup_id) group: vec3u, @builtin(local_invoc
             let offset = vec2f((cell.sample.x - center.x) * pixelSize.x, down);
             let columns = sampleWeights(offset.x, density.x);
             let weights = vec2f(columns.x + columns.y + columns.z, rows.x + rows.y + rows.z);
-            let centroid = offset + vec2f(columns.z - columns.x, rows.z - rows.x) / (weights + NO_WEIGHT);
-            let blended = blend(scene, Fresh(center, offset, centroid, vec4f(row * columns, weights.x * weights.y)));
+            let shares = 1.0 / (weights + NO_WEIGHT);
+            let centroid = offset + vec2f(columns.z - columns.x, rows.z - rows.x) * shares;
+            let sum = vec4f(row * columns, weights.x * weights.y);
+            let blended = blend(scene, Fresh(center, offset, centroid, sum, sum.x * shares.x * shares.y));
             let pixel = settings.outputRect.xy + vec2u(vec2i(x, y));
             storeHistory(pixel, blended.color, blended.weight, blended.surface);
 #if COMPOSITES

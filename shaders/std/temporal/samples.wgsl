@@ -7,7 +7,7 @@
 const BORDER_SOFTNESS: f32 = 0.37;
 // How far a moving pixel's square grows towards an internal pixel's. Its history is too short to
 // even out the frames in which no sample falls in it.
-const MOVING_WIDENING: f32 = 0.22;
+const MOVING_WIDENING: f32 = 0.25;
 // An edge is level, or upright, if the squares of its steps differ by this factor between the axes.
 const EDGE_ANISOTROPY: f32 = 1.2;
 // The squares of nine colours in range add up to less than this.

@@ -33,10 +33,11 @@ struct Surfaces {
     // As in `Motion`.
     trust: f32,
     reactivity: f32,
-    // Whether the nearest surface is at most one sample wide.
+    // Whether there is a silhouette, and whether what is before it is at most one sample wide.
+    stepped: bool,
     thin: bool,
-    // The nearest surface's share of the 3x3 around a point: a plane over internal pixels.
-    cover: vec3f,
+    // The share of the cell that it covers, from 0 to 1.
+    cover: f32,
 }
 
 // 1 if device depth grows with distance, and -1 if it is reversed.
@@ -123,11 +124,12 @@ fn gatherSurfaces(grid: Grid) -> Surfaces {
         let back = placeOf(grid, tagged.y);
         let behind = motionAt(back, devices.y).shift;
         topSquare = max(topSquare, dot(behind, behind));
-        if !inFront || range.y > SILHOUETTE_STEP * -range.x {
+        surfaces.stepped = !inFront || range.y > SILHOUETTE_STEP * -range.x;
+        if surfaces.stepped {
             surfaces.thin = isThin(front, 0.5 * (devices.x + devices.y));
             let half = 0.5 * (range.x + range.y);
             let near = vec4f(vec4f(rows[1].x, rows[1].z, rows[0].y, rows[2].y) < vec4f(half));
-            surfaces.cover = vec3f(0.5 * (near.yw - near.xz), 0.5 * f32(0.0 < half) + 0.125 * dot(near, vec4f(1.0)));
+            surfaces.cover = 0.5 * f32(0.0 < half) + 0.125 * dot(near, vec4f(1.0));
         }
         if surfaces.thin {
             let third = thirdMotion(grid, rows, range);
