@@ -80,8 +80,7 @@ impl Engine<'_> {
         let samples = Vec::from_iter((0..width * height).map(|n| {
             let at = vec2((n % width) as f32 - rect.x as f32, (n / width) as f32 - rect.y as f32);
             let inside = at.cmpge(Vec2::ZERO).all() && at.cmplt(rect.size()).all();
-            let shift = config.conventions.origin.vector(jitter);
-            if inside { scene((at + 0.5 - shift) / rect.size()) } else { POISON }
+            if inside { scene((at + 0.5 - jitter) / rect.size()) } else { POISON }
         }));
         let half = |value: f32| f16::from_f32(value).to_bits();
         let colors = Vec::from_iter(samples.iter().map(|it| [half(it.color); 4]));
@@ -115,7 +114,8 @@ impl Engine<'_> {
             reactive: config.reactive_mask.then(|| mask.import()),
             target: target.import(),
         };
-        let mut frame = UpscaleFrame::new(images, self.view, self.projection, jitter);
+        let own_jitter = config.conventions.origin.vector(jitter);
+        let mut frame = UpscaleFrame::new(images, self.view, self.projection, own_jitter);
         change(&mut frame);
         let commands = self.gpu.commands().unwrap();
         // SAFETY: the textures stand as the config says, and the frame is waited for.
@@ -207,7 +207,7 @@ fn every_convention_gives_the_picture_of_the_plain_one() {
                 let shift = n as f32 * SPEED;
                 let per_unit = vec2(plain_projection.x_axis.x, plain_projection.y_axis.y) / 10.0;
                 engine.view = Mat4::from_translation((shift / per_unit).extend(0.0));
-                let jitter = written.origin.vector(engine.upscaler.jitter()) / VIEWPORT;
+                let jitter = engine.upscaler.jitter() / VIEWPORT;
                 let mut motion = written.encode(SPEED, VIEWPORT, jitter, last_jitter);
                 if written.source == MotionSource::Depth {
                     motion = Vec2::NAN;
@@ -232,10 +232,8 @@ fn every_convention_gives_the_picture_of_the_plain_one() {
             },
         ] {
             let [told, untold] = [conventions, plain].map(|told| film(conventions, told));
-            // Another origin mirrors the jitter, so its samples differ.
-            let slack = if conventions.origin == plain.origin { 0.05 } else { 1.0 };
             let found = format!("{conventions:?}: {expected} {told} {untold}");
-            assert!((told - expected).abs() < slack && untold < told - 1.5, "{found}");
+            assert!((told - expected).abs() < 0.05 && untold < told - 1.5, "{found}");
         }
     });
 }
@@ -249,14 +247,14 @@ fn history_outlasts_a_fast_camera_under_either_direction_of_depth() {
         for projection in [engine.projection, perspective_infinite_reverse(1.0, 1.5, 0.1)] {
             for carried in [false, true] {
                 engine.projection = projection;
-                let frames = [(0.0, 0.8), (STEP, 0.2)].map(|(travelled, color)| {
+                let frames = [(0.0, 0.8), (STEP, 0.1)].map(|(travelled, color)| {
                     engine.view = Mat4::from_translation(vec3(0.0, 0.0, travelled));
                     let (distance, growth) =
                         if carried { (5.0, 0.0) } else { (5.0 - travelled, travelled / 5.0) };
-                    // Fine stripes of the other colour keep history from being clipped away.
+                    // Fine stripes of white keep history from being clipped away.
                     let scene = |uv: Vec2| {
                         let odd = travelled > 0.0 && (8.0 * uv.x).fract() < 1.0 / 3.0;
-                        let color = if odd { 0.8 } else { color };
+                        let color = if odd { 1.0 } else { color };
                         Sample { distance, motion: growth * (uv - 0.5), ..still(color) }
                     };
                     engine.try_frame(scene, |it| it.reset = travelled == 0.0).unwrap().brightness()
