@@ -139,11 +139,12 @@ run_tests() {
     say rustfmt
     cargo fmt --all --check
     say clippy
-    cargo clippy --workspace --all-targets --features rgraph-tests/peers --locked -- -D warnings
+    cargo clippy --workspace --all-targets --features rgraph-tests/peers,rgraph-tests/fsr2 --locked -- -D warnings
     say "Building the tests"
     cargo test --workspace --locked --no-run
     say "rgc check"
     "$TARGET/debug/rgc" check graphs shaders/std --deny-warnings
+    "$TARGET/debug/rgc" fmt --check graphs shaders/std runtime/example
     say "Tests, on the Vulkan device whose name holds \"$RGRAPH_DEVICE\""
     cargo test --workspace --locked --no-fail-fast "$@"
 }
