@@ -9,10 +9,9 @@
 @group(0) @binding(7) var colorHistory: texture_storage_2d<rgba16float, write>;
 @group(0) @binding(8) var depthHistory: texture_storage_2d<r32float, write>;
 
-// The depth of the cubic filter's negative lobes. Catmull-Rom's 0.5 blurs when it is repeated, and
-// each 0.01 more moves a ramp by up to 0.002 pixels. So the rest comes from both lobes alike.
-const CUBIC_DEPTH: f32 = 0.57;
-const CUBIC_SHARPENING: f32 = 0.03;
+// Catmull-Rom blurs when it is repeated, so this much is moved from its outer taps to its inner
+// ones. Both sides give the same, which keeps the picture in its place.
+const CUBIC_SHARPENING: f32 = 0.06;
 
 // From output pixels, counted from the corner of the output rectangle, to a place in the histories.
 fn historyUv(position: vec2f) -> vec2f {
@@ -54,8 +53,8 @@ struct Cubic {
 fn cubicFor(motion: vec2f) -> Cubic {
     let first = floor(-motion);
     let t = -motion - first;
-    let before = -t * (1.0 - t) * (CUBIC_DEPTH * (1.0 - t) + CUBIC_SHARPENING);
-    let after = -t * (1.0 - t) * (CUBIC_DEPTH * t + CUBIC_SHARPENING);
+    let before = -t * (1.0 - t) * (0.5 * (1.0 - t) + CUBIC_SHARPENING);
+    let after = -t * (1.0 - t) * (0.5 * t + CUBIC_SHARPENING);
     let middle = 1.0 - before - after;
     let weights = vec4f(before, after) * middle.yxyx;
     let between = first + (t * t * (3.0 - 2.0 * t) - before) / middle;

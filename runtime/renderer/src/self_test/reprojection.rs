@@ -1,8 +1,9 @@
 //! Measures where the resolve took its history from.
 //!
-//! A sprite paints the first frame with a ramp and the second with a checkerboard, whose range is
-//! so wide that no history is clipped. Two more runs with flat first frames tell what the resolve
-//! makes of each level of history, and so its output gives the place on the ramp.
+//! A sprite paints the first frame with a ramp and the second with grey samples among black and
+//! white ones. At the grey ones, history is neither clipped nor doubted. Two more runs with flat
+//! first frames tell what the resolve makes of each level of history, and so its output gives the
+//! place on the ramp.
 //!
 //! Only the first frame has jitter here. The resolve moves a sample that is off its pixel's centre
 //! along history's slope, which would look like a shift of history. Under scaling, samples are off
@@ -16,9 +17,10 @@ use crate::{Error, Renderer, Sampling, Snapshot, Sprite, Wrap};
 
 /// The ramp starts again after so many of the scene's pixels. Levels are of 255.
 const PERIOD: u32 = 16;
-const LOWEST: u32 = 38;
-const SLOPE: u32 = 12;
+const LOWEST: u32 = 68;
+const SLOPE: u32 = 8;
 const HIGHEST: u32 = LOWEST + SLOPE * (PERIOD - 1);
+const GREY: u32 = 128;
 /// Filters reach this many pixels, so nothing nearer to an edge or to the ramp's end is measured.
 const MARGIN: i32 = 4;
 /// With a smaller share of history, a pixel counts as having taken none.
@@ -44,6 +46,11 @@ impl Levels {
             .map(|left| self.at(left) * (1.0 - t.x) + self.at(left + IVec2::X) * t.x);
         top * (1.0 - t.y) + bottom * t.y
     }
+}
+
+/// The second frame's levels.
+fn mottled(x: u32, y: u32) -> u32 {
+    if (x + y).is_multiple_of(2) { GREY } else { x % 2 * 255 }
 }
 
 /// Renders a frame under a pattern of greys, which repeats over the scene's pixels.
@@ -88,10 +95,7 @@ pub fn measure(
     let mut run = |level: &dyn Fn(u32, u32) -> u32| -> Result<_, Error> {
         let cut = Snapshot { camera_cut: true, ..snapshots[0].clone() };
         let history = painted(renderer, fixture, &cut, fixture.jitters()[0], level)?;
-        Ok([
-            history,
-            painted(renderer, fixture, &snapshots[1], [0.0; 2], &|x, y| (x + y) % 2 * 255)?,
-        ])
+        Ok([history, painted(renderer, fixture, &snapshots[1], [0.0; 2], &mottled)?])
     };
     let ([_, low], [_, high]) = (run(&|_, _| LOWEST)?, run(&|_, _| HIGHEST)?);
     let ramps = [run(&|x, _| LOWEST + SLOPE * x)?, run(&|_, y| LOWEST + SLOPE * y)?];
@@ -101,8 +105,15 @@ pub fn measure(
     let scale =
         fixture.rect().to_internal(stats.output_extent, stats.internal_extent).size() / size;
     let [before, now] = snapshots.each_ref().map(|it| Oracle::new(it, size, Vec2::ZERO));
-    let subject: Vec<IVec2> =
-        now.pixels().filter(|&it| now.inside(it, MARGIN) == Some(SUBJECT)).collect();
+    let is_grey = |pixel: &IVec2| {
+        let sample = ((pixel.as_vec2() + 0.5) * scale).as_ivec2();
+        mottled(sample.x as u32, sample.y as u32) == GREY
+    };
+    let subject: Vec<IVec2> = now
+        .pixels()
+        .filter(is_grey)
+        .filter(|&it| now.inside(it, MARGIN) == Some(SUBJECT))
+        .collect();
     let center = subject.iter().sum::<IVec2>() / subject.len().max(1) as i32;
     // For each quarter and axis: each pixel's offset from its sample, and its error.
     let mut errors: [[Vec<Vec2>; 2]; 4] = Default::default();
