@@ -11,7 +11,7 @@
 
 // Catmull-Rom blurs when it is repeated, so this much is moved from its outer taps to its inner
 // ones. Both sides give the same, which keeps the picture in its place.
-const CUBIC_SHARPENING: f32 = 0.06;
+const CUBIC_SHARPENING: f32 = 0.045;
 
 // From output pixels, counted from the corner of the output rectangle, to a place in the histories.
 fn historyUv(position: vec2f) -> vec2f {
