@@ -1,6 +1,7 @@
 //! `rgc build`.
 
 use std::collections::BTreeMap;
+use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -10,7 +11,7 @@ use rgraph_plan::{Graph, ParamId};
 
 use crate::failure::{Failure, Outcome};
 use crate::input::Selection;
-use crate::output::{refuse_input, write};
+use crate::output::{check_all, write};
 use crate::terminal::{self, count};
 
 /// How often `--watch` looks at the files.
@@ -36,11 +37,11 @@ pub struct Build {
     selection: Selection,
 }
 
-/// When a file was changed and how long it is; `None` if it is missing.
+/// When a file was changed and how long it is; `None` if there is no such file.
 type Stamp = Option<(SystemTime, u64)>;
 
 fn stamp(path: &Path) -> Stamp {
-    let metadata = path.metadata().ok()?;
+    let metadata = path.metadata().ok().filter(Metadata::is_file)?;
     Some((metadata.modified().ok()?, metadata.len()))
 }
 
@@ -51,20 +52,25 @@ impl Build {
 
     fn watch(&self) -> Outcome {
         let mut watched = BTreeMap::from([(self.file.clone(), stamp(&self.file))]);
+        let mut has_started = false;
         loop {
             let (started, mut compiler) = (SystemTime::now(), self.selection.compiler());
             match self.build(&mut compiler) {
                 Ok(()) => {}
-                Err(usage @ Failure::Usage(_)) => return Err(usage),
+                // Later on, it is an edit that has made the call wrong, and the next may undo that.
+                Err(usage @ Failure::Usage(_)) if !has_started => return Err(usage),
                 Err(failure) => drop(failure.report()),
             }
-            let during = started..=SystemTime::now();
-            for path in compiler.dependencies() {
+            has_started = true;
+            let (during, read) = (started..=SystemTime::now(), compiler.dependencies());
+            terminal::note(format_args!("watching {}", count(read.len().max(1), "file")));
+            for path in read {
                 // A file that was saved during the build may have been read before that.
                 let read = stamp(&path).filter(|(changed, _)| !during.contains(changed));
                 watched.entry(path).or_insert(read);
             }
-            terminal::note(format_args!("watching {}", count(watched.len(), "file")));
+            // A file that appears at one of these is either wanted, or hides one that was read.
+            watched.extend(compiler.files().missed().map(|path| (path.to_owned(), None)));
             while watched.iter().all(|(path, seen)| stamp(path) == *seen) {
                 std::thread::sleep(WATCH_INTERVAL);
             }
@@ -82,9 +88,8 @@ impl Build {
 
         let output = self.output.clone().unwrap_or_else(|| self.file.with_extension("rgplan"));
         let inputs = compiler.dependencies();
-        for written in self.depfile.iter().chain([&output]) {
-            refuse_input(written, &inputs)?;
-        }
+        let depfile = self.depfile.as_deref().map(|path| ("--depfile", path));
+        check_all([("-o", &*output)].into_iter().chain(depfile), &inputs)?;
         if let Some(depfile) = &self.depfile {
             write(depfile, make_rule(&output, &inputs).as_bytes())?;
         }
@@ -112,16 +117,32 @@ impl Build {
     }
 }
 
+/// A path as Make, Ninja and CMake all read it.
+fn escape(path: &Path) -> String {
+    let mut escaped = String::new();
+    let text = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    for character in text.chars() {
+        match character {
+            '$' => escaped.push_str("$$"),
+            '#' | ' ' => escaped.extend(['\\', character]),
+            // On Windows it follows a drive's letter.
+            ':' if !cfg!(windows) => escaped.push_str("\\:"),
+            // They have no escape, but Make matches a wildcard, and Ninja can read neither.
+            ';' | '|' => escaped.push('?'),
+            _ => escaped.push(character),
+        }
+    }
+    escaped
+}
+
 fn make_rule(target: &Path, inputs: &[PathBuf]) -> String {
-    let escape = |path: &Path| {
-        let path = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-        path.replace('$', "$$").replace('#', "\\#").replace(' ', "\\ ")
-    };
     // A path that was searched in vain would make the target always out of date.
-    let found = inputs.iter().filter(|input| input.exists());
-    let found: Vec<_> = found.map(|input| escape(input)).collect();
-    let inputs: String = found.iter().map(|input| format!(" \\\n  {input}")).collect();
+    let found = inputs.iter().filter(|input| input.exists()).map(|input| escape(input));
+    // Make takes an `=` for an assignment in the first word of a line, or of its prerequisites.
+    let (plain, with_equals): (Vec<_>, Vec<_>) = found.partition(|input| !input.contains('='));
+    let inputs: String =
+        plain.iter().chain(&with_equals).map(|it| format!(" \\\n  {it}")).collect();
     // Without a rule of its own, a source that is later deleted would stop Make.
-    let empty_rules: String = found.iter().map(|input| format!("{input}:\n")).collect();
+    let empty_rules: String = plain.iter().map(|input| format!("{input}:\n")).collect();
     format!("{}:{inputs}\n{empty_rules}", escape(target))
 }

@@ -16,6 +16,8 @@ use walkdir::WalkDir;
 use crate::failure::{Failure, Outcome};
 use crate::terminal;
 
+const SHADER_ENDINGS: [&str; 8] = ["wgsl", "glsl", "hlsl", "slang", "spv", "comp", "vert", "frag"];
+
 /// Where included files are looked for.
 #[derive(Args, Clone)]
 pub struct Include {
@@ -80,18 +82,37 @@ pub fn real_path(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
+/// Refuses, by its ending, a bundle or a shader that stands where a graph's source must.
+fn expect_source(path: &Path) -> Outcome {
+    let cause = if has_extension(path, "rgplan") {
+        "it is a bundle, not a .rgraph file: `rgc verify` checks it"
+    } else if SHADER_ENDINGS.iter().any(|ending| has_extension(path, ending)) {
+        "it is a shader, not a .rgraph file: give the graph that uses it, or try `rgc reflect`"
+    } else {
+        return Ok(());
+    };
+    Err(Failure::file(path, cause))
+}
+
+/// Whether it is Emacs's lock on another file, or the attributes that macOS keeps beside one.
+fn is_companion(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+    name.starts_with(b".#") || name.starts_with(b"._")
+}
+
 /// The files among `paths`, and every `.rgraph` below the folders among them, each once.
 pub fn graph_files(paths: &[PathBuf]) -> Outcome<Vec<PathBuf>> {
     let mut files = Vec::new();
     for path in paths {
         if !path.is_dir() {
+            expect_source(path)?;
             files.push(path.clone());
             continue;
         }
         let before = files.len();
         for entry in WalkDir::new(path).sort_by_file_name() {
             let file = entry.map_err(|error| Failure::Input(error.to_string()))?.into_path();
-            if has_extension(&file, "rgraph") && !file.is_dir() {
+            if has_extension(&file, "rgraph") && !file.is_dir() && !is_companion(&file) {
                 files.push(file);
             }
         }
@@ -183,6 +204,7 @@ impl Selection {
         if let Some(graph) = self.read_bundle(path, has_extension(path, "rgplan"))? {
             return Ok((graph, Vec::new()));
         }
+        expect_source(path)?;
         let output = if mapped { compiler.compile_mapped(path) } else { compiler.compile(path) };
         let Output { mut graphs, source_maps, .. } = reported(output)?;
         let index = self.position(&graphs, path)?;
@@ -208,6 +230,7 @@ impl Selection {
 
     /// Compiles a file, prints its diagnostics and picks a graph.
     pub fn compile(&self, compiler: &mut Compiler, path: &Path) -> Outcome<Graph> {
+        expect_source(path)?;
         self.pick(reported(compiler.compile(path))?.graphs, path)
     }
 

@@ -1,5 +1,6 @@
 //! Files that commands write.
 
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use rgraph_compiler::write_atomically;
@@ -14,12 +15,38 @@ pub fn unwritable(path: &Path, error: &std::io::Error) -> Failure {
     Failure::Input(format!("cannot write {}: {error}", path.display()))
 }
 
-pub fn refuse_input(written: &Path, inputs: &[PathBuf]) -> Outcome {
-    match written.canonicalize() {
-        Ok(real) if inputs.iter().any(|input| input.canonicalize().is_ok_and(|it| it == real)) => {
-            let written = written.display();
-            Err(Failure::Usage(format!("{written} is a source of this build: write elsewhere")))
+/// The one name of a file, which need not exist yet.
+fn identity(path: &Path) -> PathBuf {
+    let in_folder = || {
+        let path = std::path::absolute(path).ok()?;
+        Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
+    };
+    path.canonicalize().ok().or_else(in_folder).unwrap_or_else(|| path.to_owned())
+}
+
+/// Before anything is written, refuses files that cannot be, or that would replace an input or
+/// each other. Each comes with the argument that names it.
+pub fn check_all<'a>(
+    outputs: impl IntoIterator<Item = (&'a str, &'a Path)>,
+    inputs: &[PathBuf],
+) -> Outcome {
+    let inputs: HashSet<_> = inputs.iter().map(|input| identity(input)).collect();
+    let mut taken = HashMap::new();
+    for (argument, path) in outputs {
+        let (real, shown) = (identity(path), path.display());
+        let is_device = real.exists() && !real.is_file();
+        if inputs.contains(&real) && !is_device {
+            let message = format!("{shown} is a source of this build: write elsewhere");
+            return Err(Failure::Usage(message));
         }
-        _ => Ok(()),
+        if let Some(other) = taken.insert(real, argument).filter(|_| !is_device) {
+            return Err(Failure::Usage(if other == argument {
+                format!("{shown} is the file of more than one `{argument}`")
+            } else {
+                format!("`{other}` and `{argument}` name the same file, {shown}")
+            }));
+        }
+        rgraph_plan::check_writable(path).map_err(|error| unwritable(path, &error))?;
     }
+    Ok(())
 }

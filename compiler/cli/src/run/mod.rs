@@ -55,9 +55,6 @@ impl Run {
     pub fn run(mut self) -> Outcome {
         let mut compiler = self.selection.compiler();
         let graph = Arc::new(self.selection.load_mapped(&mut compiler, &self.file, false)?.0);
-        if let Some(path) = &self.profile {
-            self.check_profile(path, compiler.dependencies())?;
-        }
         let settings = FrameSettings::take(&graph, &mut self.selection.values)?;
         let mut config = self.selection.config(&graph)?;
         let named = |files: &[(String, String)], direction| {
@@ -68,6 +65,7 @@ impl Run {
         };
         let (outputs, given) =
             (named(&self.outputs, Direction::Output)?, named(&self.inputs, Direction::Input)?);
+        self.check_outputs(compiler.dependencies())?;
         given.iter().try_for_each(|input| input.suggest_extent(&graph, &mut config))?;
         let sizes = graph.resolve(&config)?;
         settings.check(&graph, &sizes)?;
@@ -84,17 +82,6 @@ impl Run {
                     input.name
                 )));
             }
-        }
-        if let Some(twice) = self
-            .outputs
-            .iter()
-            .enumerate()
-            .find(|(at, it)| self.outputs[..*at].iter().any(|other| other.1 == it.1))
-        {
-            return Err(Failure::Usage(format!(
-                "{} is the file of more than one `--output`",
-                twice.1.1
-            )));
         }
         let required = requirements(&graph, sizes.variant)?;
         note_unfilled_pushes(&graph, sizes.variant);
@@ -121,13 +108,14 @@ impl Run {
         self.profile.iter().zip(profile).try_for_each(|(path, lines)| output::write(path, &lines))
     }
 
-    fn check_profile(&self, path: &Path, mut sources: Vec<PathBuf>) -> Outcome {
-        if self.outputs.iter().any(|(_, file)| path == file) {
-            return Err(Failure::Usage("`--profile` and an `--output` name the same file".into()));
-        }
-        sources.extend(self.inputs.iter().map(|(_, file)| file.into()).chain([self.file.clone()]));
-        output::refuse_input(path, &sources)?;
-        rgraph_plan::check_writable(path).map_err(|error| output::unwritable(path, &error))
+    /// An `--output` may replace an `--input`, so that runs can carry a state on.
+    fn check_outputs(&self, mut sources: Vec<PathBuf>) -> Outcome {
+        let outputs = self.outputs.iter().map(|(_, file)| ("--output", Path::new(file)));
+        let profile = self.profile.as_deref().map(|path| ("--profile", path));
+        sources.push(self.file.clone());
+        output::check_all(outputs.chain(profile), &sources)?;
+        let inputs: Vec<_> = self.inputs.iter().map(|(_, file)| file.into()).collect();
+        output::check_all(profile, &inputs)
     }
 }
 

@@ -85,7 +85,29 @@ fn each_kind_of_damage_has_its_own_message() {
     }
 }
 
-struct Watcher(Child);
+struct Watcher(Child, mpsc::Receiver<String>);
+
+impl Watcher {
+    fn start(project: &Project, arguments: &str) -> Self {
+        let mut command = project.command(&format!("build frame.rgraph --watch {arguments}"));
+        let mut child = command.stderr(Stdio::piped()).spawn().unwrap();
+        let (sender, lines) = mpsc::channel();
+        let stderr = BufReader::new(child.stderr.take().unwrap());
+        std::thread::spawn(move || {
+            stderr.lines().map_while(Result::ok).try_for_each(|it| sender.send(it))
+        });
+        Self(child, lines)
+    }
+
+    /// Waits for a build that says `text`, and for its end.
+    #[track_caller]
+    fn says(&self, text: &str) {
+        for text in [text, "watching"] {
+            // The limit only turns a hang into a failure.
+            while !self.1.recv_timeout(Duration::from_secs(120)).unwrap().contains(text) {}
+        }
+    }
+}
 
 impl Drop for Watcher {
     fn drop(&mut self) {
@@ -96,23 +118,55 @@ impl Drop for Watcher {
 #[test]
 fn watch_builds_again_and_outlives_an_error() {
     let project = Project::new();
-    let mut command = project.command("build frame.rgraph --watch");
-    let mut watcher = Watcher(command.stderr(Stdio::piped()).spawn().unwrap());
-    let (sender, lines) = mpsc::channel();
-    let stderr = BufReader::new(watcher.0.stderr.take().unwrap());
-    std::thread::spawn(move || {
-        stderr.lines().map_while(Result::ok).try_for_each(|it| sender.send(it))
-    });
-    // The limit only turns a hang into a failure.
-    let wait_for =
-        |text| while !lines.recv_timeout(Duration::from_secs(120)).unwrap().contains(text) {};
-
-    wait_for("watching");
+    project.fails("build frame.rgraph --watch --set nothing=1", 2, "nothing");
+    let watcher = Watcher::start(&project, "--set debug=true");
+    watcher.says("wrote");
     let first = project.read("frame.rgplan");
     project.write("fill shader.wgsl", "fn main(");
-    wait_for("rgc::shader");
+    watcher.says("rgc::shader");
     assert!(project.read("frame.rgplan") == first);
     project.write("fill shader.wgsl", SHADER.replace("id.x)", "id.x + 1)"));
-    wait_for("wrote");
+    watcher.says("wrote");
     assert!(project.read("frame.rgplan") != first);
+    project.write("frame.rgraph", GRAPH.replace("debug", "inspect"));
+    watcher.says("`debug`");
+    project.write("frame.rgraph", GRAPH);
+    watcher.says("wrote");
+}
+
+#[test]
+fn watch_sees_a_file_that_is_named_first_and_written_later() {
+    let project = Project::new();
+    project.write("frame.rgraph", format!("use \"new/more.rgraph\"\n{GRAPH}"));
+    project.write("lib/value.wgsl", "const VALUE = 1u;");
+    std::fs::remove_file(project.path("fill shader.wgsl")).unwrap();
+    let watcher = Watcher::start(&project, "-I lib");
+    watcher.says("more.rgraph");
+    project.write("new/more.rgraph", "const N = 1");
+    watcher.says("there is no shader file");
+    let includes = "#include \"value.wgsl\"\n#include \"last.wgsl\"\n";
+    project.write("fill shader.wgsl", includes.to_owned() + &SHADER.replace("id.x)", "VALUE)"));
+    watcher.says("last.wgsl");
+    project.write("lib/last.wgsl", "const LAST = 1u;");
+    watcher.says("wrote");
+    // This one hides the library's.
+    project.write("value.wgsl", "const VALUE = ;");
+    watcher.says("rgc::shader");
+}
+
+#[test]
+fn files_that_would_replace_each_other_are_refused_by_any_spelling() {
+    let project = Project::new();
+    project.write("sub/keep", "");
+    let run = "run frame.rgraph --extent output=4x4 --output result=a.bin";
+    for call in [
+        "build frame.rgraph -o a.bin --depfile sub/../a.bin",
+        "build frame.rgraph --depfile ./frame.rgplan",
+        &format!("{run} --profile sub/../a.bin"),
+    ] {
+        project.fails(call, 2, "name the same file");
+    }
+    project.fails(&format!("{run} --output result=./a.bin"), 2, "more than one `--output`");
+    project.fails("build frame.rgraph -o gone/a.rgplan --depfile a.d", 1, "cannot write gone");
+    assert_eq!(std::fs::read_dir(project.path("")).unwrap().count(), 3);
 }

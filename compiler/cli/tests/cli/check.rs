@@ -56,3 +56,24 @@ fn a_size_can_be_checked_too() {
     project.succeeds("check mips.rgraph --extent e=8x8");
     project.fails("check mips.rgraph --extent e=7x7", 1, "it can have 3 at most");
 }
+
+#[test]
+fn a_folders_lock_and_attribute_files_are_no_graphs() {
+    let project = Project::new();
+    project.write("._frame.rgraph", b"\0\x05\x16\x07\xff");
+    project.write(".#frame.rgraph", "someone@somewhere.1234");
+    project.fails("check .", 0, "checked 1 file: no problems");
+}
+
+#[test]
+fn a_shader_or_a_bundle_is_told_from_a_graph() {
+    let project = Project::new();
+    project.write("a.wgsl", crate::SHADER);
+    project.succeeds("build frame.rgraph");
+    for command in ["check", "build", "plan", "fmt"] {
+        project.fails(&format!("{command} a.wgsl"), 1, "it is a shader");
+    }
+    for command in ["check", "build"] {
+        project.fails(&format!("{command} frame.rgplan"), 1, "`rgc verify`");
+    }
+}

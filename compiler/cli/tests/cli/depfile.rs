@@ -67,3 +67,28 @@ fn make_rebuilds_exactly_when_a_source_changes() {
     project.write("Makefile", format!("{rule}-include frame.d\n"));
     follows_includes(&project, "make", &[]);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_folder_may_have_makes_own_signs_in_its_name() {
+    for folder in ["a:b", "a=b", "a;b", "a|b", "a%b", "a$b"] {
+        let project = Project::new();
+        let shader = format!("{folder}/fill.wgsl");
+        project.write("frame.rgraph", crate::GRAPH.replace("fill shader.wgsl", &shader));
+        project.write(&shader, SHADER);
+        let call = "rgc build frame.rgraph --depfile frame.d";
+        project.write("Makefile", format!("frame.rgplan:\n\t{call}\n-include frame.d\n"));
+        let builds = |tool| project.tool(tool, &[]).contains("wrote ");
+        assert!(builds("make") && !builds("make"), "{folder}");
+
+        let rule = format!("rule rgc\n  command = {call}\n  depfile = frame.d\n");
+        project.write("build.ninja", rule + "build frame.rgplan: rgc\n");
+        assert!(builds("ninja"));
+        assert_eq!(builds("ninja"), folder.contains([';', '|']), "{folder}");
+
+        let later = SystemTime::now() + Duration::from_secs(60);
+        let file = File::options().write(true).open(project.path(&shader)).unwrap();
+        file.set_modified(later).unwrap();
+        assert!(builds("make") && builds("ninja"), "{folder}");
+    }
+}

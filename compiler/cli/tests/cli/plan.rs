@@ -66,3 +66,19 @@ fn a_closed_pipe_is_no_failure() {
     let output = project.command("plan frame.rgraph").stdout(writer).output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
 }
+
+#[test]
+fn the_ending_of_the_output_picks_the_format_unless_one_is_given() {
+    let project = Project::new();
+    for (output, format) in [
+        ("a.HTML", "html"),
+        ("a.json", "json"),
+        ("a.dot", "dot"),
+        ("a.txt", "text"),
+        ("a.html --format json", "json"),
+    ] {
+        project.succeeds(&format!("plan frame.rgraph -o {output}"));
+        let printed = project.succeeds(&format!("plan frame.rgraph --format {format} -o -"));
+        assert!(project.read(output.split(' ').next().unwrap()) == printed.as_bytes(), "{output}");
+    }
+}
