@@ -1,7 +1,6 @@
 //! The command line.
 
 use std::fmt;
-use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::str::FromStr;
 
@@ -41,8 +40,8 @@ pub struct Arguments {
     #[arg(long, value_name = "WIDTHxHEIGHT", default_value = "1280x720", value_parser = rgraph_plan::parse_extent)]
     pub size: [u32; 2],
     /// How many frames to render, at 60 to a second of the scene [default: 32, or until the window is closed]
-    #[arg(long, value_name = "N")]
-    pub frames: Option<NonZeroU32>,
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    pub frames: Option<u32>,
     /// Plays in a window, with controls, a camera to steer, and bundles that reload when they change
     #[arg(long)]
     pub window: bool,
@@ -65,7 +64,7 @@ pub struct Arguments {
     #[arg(long)]
     pub validate: bool,
     /// Plays no scene, but holds this device's velocity and resolve against the CPU's, twice
-    #[arg(long, conflicts_with_all = ["scene", "mode", "scale", "visibility", "size", "frames", "window", "out", "profile", "bundle", "set"])]
+    #[arg(long, conflicts_with_all = ["scene", "mode", "scale", "visibility", "size", "frames", "window", "out", "profile", "bundle", "set", "capture", "status", "camera", "animation"])]
     pub self_test: bool,
     /// Replaces an embedded graph with a bundle from `rgc build`; give it twice for both Off and Temporal
     #[arg(long, value_name = "FILE.rgplan")]

@@ -13,8 +13,13 @@ use crate::stage::Stage;
 const MAX_BUNDLE_BYTES: u64 = 256 << 20;
 const WATCH_INTERVAL: Duration = Duration::from_millis(150);
 
-/// Bundles that are all whole.
-pub struct Bundles(Vec<Vec<u8>>);
+/// Bundles that are all whole, each of another graph.
+pub struct Bundles(Vec<Bundle>);
+
+struct Bundle {
+    graph: String,
+    bytes: Vec<u8>,
+}
 
 type Contents = Vec<io::Result<Vec<u8>>>;
 
@@ -38,15 +43,30 @@ impl Bundles {
 
     /// Checks each here, so that a refusal names its file.
     fn check(paths: &[PathBuf], contents: Contents) -> Result<Self, Failure> {
-        let check = |bytes: io::Result<Vec<u8>>| {
-            let bytes = bytes?;
-            rgraph_plan::Graph::from_bundle(&bytes)?;
-            Ok(bytes)
-        };
-        let checked = paths.iter().zip(contents).map(|(path, bytes)| {
-            check(bytes).map_err(|cause| Failure::Bundle { path: path.clone(), cause })
-        });
-        checked.collect::<Result<_, _>>().map(Self)
+        let mut bundles = Vec::<Bundle>::new();
+        for (path, bytes) in paths.iter().zip(contents) {
+            let check = || {
+                let bytes = bytes?;
+                let graph = rgraph_plan::Graph::from_bundle(&bytes)?.name;
+                match paths.iter().zip(&bundles).find(|(_, other)| other.graph == graph) {
+                    Some((other, _)) => {
+                        Err(format!("{} has the graph `{graph}` too", other.display()).into())
+                    }
+                    None => Ok(Bundle { graph, bytes }),
+                }
+            };
+            bundles.push(check().map_err(|cause| Failure::Bundle { path: path.clone(), cause })?);
+        }
+        Ok(Self(bundles))
+    }
+
+    /// Why the picture owes nothing to the bundles, if that is so.
+    pub fn unused_by(&self, stage: &dyn Stage) -> Option<String> {
+        let ([given], running) = (&self.0[..], stage.graph()?) else { return None };
+        let given = &given.graph;
+        (given != running).then(|| {
+            format!("the bundle replaces the {given} graph, but this mode runs the {running} graph")
+        })
     }
 
     /// The stage takes all of them, or stays as it was.
@@ -54,7 +74,7 @@ impl Bundles {
         if self.0.is_empty() {
             return Ok(());
         }
-        let bundles: Vec<&[u8]> = self.0.iter().map(Vec::as_slice).collect();
+        let bundles: Vec<&[u8]> = self.0.iter().map(|it| &*it.bytes).collect();
         // SAFETY: the user names these as code to run, and their hashes show that they are as
         // they were built.
         unsafe { stage.reload(&bundles) }.map_err(|cause| Failure::Reload(cause.into()))
@@ -68,7 +88,7 @@ impl Bundles {
             return receiver;
         }
         let paths = paths.to_vec();
-        let mut sent: Contents = self.0.iter().cloned().map(Ok).collect();
+        let mut sent: Contents = self.0.iter().map(|it| Ok(it.bytes.clone())).collect();
         std::thread::spawn(move || {
             loop {
                 std::thread::sleep(WATCH_INTERVAL);

@@ -4,7 +4,7 @@ use crate::arguments::Arguments;
 use crate::bundles::Bundles;
 use crate::failure::Failure;
 use crate::output::Outputs;
-use crate::progress::Progress;
+use crate::progress::{Progress, tell};
 use crate::stage::{Opener, Played, Request};
 
 const DEFAULT_FRAMES: u32 = 32;
@@ -17,7 +17,10 @@ pub fn play(
 ) -> Result<Played, Failure> {
     let (mut stage, _) = open(None)?;
     bundles.give_to(&mut *stage)?;
-    let frames = arguments.frames.map_or(DEFAULT_FRAMES, Into::into);
+    if let Some(cause) = bundles.unused_by(&*stage) {
+        tell(format_args!("warning: {cause}"));
+    }
+    let frames = arguments.frames.unwrap_or(DEFAULT_FRAMES);
     let mut progress = Progress::new(frames);
     for frame in 0..frames {
         let picture = frame + 1 == frames && arguments.out.is_some();

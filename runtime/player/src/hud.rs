@@ -16,13 +16,17 @@ pub fn draw(ui: &mut Ui, renderer: &Renderer, frame: u32) {
     let effective = renderer.effective_setting();
     let size = |[width, height]: [u32; 2]| format!("{width}×{height}");
     let output = size(config.output_extent);
-    let (title, sizes) = match effective.mode() {
-        TemporalMode::Off => ("Off", output),
-        TemporalMode::Taa => ("TAA", output),
-        TemporalMode::Upscale => (
-            "Upscale",
-            format!("{} » {output}", size(effective.internal_extent(config.output_extent))),
-        ),
+    let title = match effective.mode() {
+        TemporalMode::Off => "Off",
+        TemporalMode::Taa => "TAA",
+        TemporalMode::Upscale => "Upscale",
+    };
+    let sizes = if config.dynamic_resolution.enabled {
+        format!("dynamic » {output}")
+    } else if effective.mode() == TemporalMode::Upscale {
+        format!("{} » {output}", size(effective.internal_extent(config.output_extent)))
+    } else {
+        output
     };
     let details = format!("{sizes} · {} · frame {frame}", config.visibility);
 

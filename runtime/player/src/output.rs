@@ -1,6 +1,6 @@
 //! Files that appear whole or not at all.
 
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use rgraph_renderer::Picture;
@@ -43,6 +43,16 @@ impl Outputs {
     pub fn save(self) -> Result<(), WriteError> {
         let files = [self.picture, self.profile].into_iter().flatten();
         files.filter(|file| !file.bytes.is_empty()).try_for_each(Output::save)
+    }
+}
+
+/// Writes to standard output. A reader that has left, as `head` does, is no failure.
+pub fn print(text: &str) -> Result<(), WriteError> {
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(WriteError { path: "to standard output".into(), cause })
+        }
+        _ => Ok(()),
     }
 }
 

@@ -1,11 +1,10 @@
 //! `--self-test`: the renderer's numeric self-test, on one device and then on a new one.
 
-use std::io::{self, Write};
-
 use rgraph_renderer::{FixtureResult, Renderer, RendererConfig, SELF_TEST_TOLERANCE};
 
 use crate::arguments::Arguments;
 use crate::failure::Failure;
+use crate::output::print;
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let config = RendererConfig {
@@ -19,8 +18,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         let results = renderer.self_test()?;
         let report = report(&format!("{round}, {}", renderer.device_name()), &results);
         renderer.close()?;
-        // A reader that has gone changes no verdict.
-        let _ = io::stdout().write_all(report.as_bytes());
+        print(&report)?;
         failed += results.iter().filter(|result| !result.problems.is_empty()).count();
     }
     if failed == 0 { Ok(()) } else { Err(Failure::SelfTest(failed)) }

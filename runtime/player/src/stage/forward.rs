@@ -1,16 +1,15 @@
 //! A built-in scene or a glTF file on the Off and Temporal graphs.
 
-use std::io::Write;
-
 use rgraph_player::gltf::Model;
 use rgraph_player::scenes::{BuiltIn, Scene};
-use rgraph_renderer::{FinishedFrame, Renderer, RendererConfig, TemporalMode};
+use rgraph_renderer::{DebugView, FinishedFrame, Renderer, RendererConfig, TemporalMode};
 
 use super::forward_panel::{self, Seen};
 use super::{Finished, InWindow, Opener, Request, Stage};
 use crate::arguments::{Arguments, SceneName};
 use crate::failure::Failure;
 use crate::hud;
+use crate::output::print;
 use crate::progress::tell;
 
 /// A scene, as far as it can be prepared with no device.
@@ -135,6 +134,10 @@ impl Stage for Forward {
         Ok(unsafe { self.renderer.reload_shaders(bundles) }?)
     }
 
+    fn graph(&self) -> Option<&'static str> {
+        Some(if forward_panel::resolves(&self.renderer.config()) { "Temporal" } else { "Off" })
+    }
+
     fn panel(&mut self, ui: &mut egui::Ui) -> Result<(), Failure> {
         let mut config = self.renderer.config();
         forward_panel::controls(ui, &mut config, &mut self.counts);
@@ -148,7 +151,10 @@ impl Stage for Forward {
     }
 
     fn warnings(&self) -> Vec<String> {
-        self.seen.last.iter().flat_map(forward_panel::fallbacks).collect()
+        let config = self.renderer.config();
+        let is_idle = config.debug_view != DebugView::None && !forward_panel::resolves(&config);
+        let idle = is_idle.then(|| "--mode off has no debug view: use taa or upscale".to_owned());
+        self.seen.last.iter().flat_map(forward_panel::fallbacks).chain(idle).collect()
     }
 
     fn summary(&self) -> String {
@@ -165,8 +171,7 @@ impl Stage for Forward {
 
     fn close(self: Box<Self>) -> Result<(), Failure> {
         if let Some(stats) = self.seen.last.filter(|_| self.status) {
-            // If nobody reads it, the run goes on.
-            _ = writeln!(std::io::stdout(), "{}", stats.presentation);
+            print(&format!("{}\n", stats.presentation))?;
         }
         Ok(self.renderer.close()?)
     }

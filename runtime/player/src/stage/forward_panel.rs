@@ -29,10 +29,17 @@ pub fn controls(ui: &mut Ui, config: &mut RendererConfig, counts: &mut bool) {
         }
         if config.temporal_mode != Off {
             choice(ui, "Resolve", &mut config.resolve, Resolve::ALL);
+        }
+        if resolves(config) {
             widgets::menu(ui, "Debug view", &mut config.debug_view, DebugView::ALL);
         }
         widgets::switch(ui, "Counts", counts, "read back");
     });
+}
+
+/// Whether the scene goes through a resolve, which only the Temporal graph has.
+pub fn resolves(config: &RendererConfig) -> bool {
+    config.temporal_mode != TemporalMode::Off || config.dynamic_resolution.enabled
 }
 
 /// How a frame fell short of what was asked for.
@@ -53,7 +60,9 @@ pub struct Seen {
 impl Seen {
     pub fn add(&mut self, stats: FrameStats) -> &FrameStats {
         if !stats.temporal_history_valid {
-            self.reset = Some((stats.frame, stats.temporal_reset_reason));
+            // What keeps no history has none to reset.
+            let reset = Some((stats.frame, stats.temporal_reset_reason));
+            self.reset = reset.filter(|it| it.1 != TemporalResetReason::Unsupported);
         }
         self.last.insert(stats)
     }

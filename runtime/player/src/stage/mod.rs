@@ -81,6 +81,11 @@ pub trait Stage {
     /// A whole bundle is trusted as a library would be.
     unsafe fn reload(&mut self, bundles: &[&[u8]]) -> Result<(), Failure>;
 
+    /// The name of the graph that the settings pick, if it has several.
+    fn graph(&self) -> Option<&'static str> {
+        None
+    }
+
     /// Lays out its part of the overlay, from the renderer's own settings, and applies what the
     /// user changes. A change that fails has no effect.
     fn panel(&mut self, ui: &mut egui::Ui) -> Result<(), Failure>;

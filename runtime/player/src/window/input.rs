@@ -92,7 +92,7 @@ impl Input {
                 } += Vec2::new(step.x, step.y);
             }
             Event::Key { key, physical_key, pressed, repeat, .. } => {
-                let typing = ui.ctx().egui_wants_keyboard_input();
+                let typing = ui.ctx().text_edit_focused();
                 if let Some(at) = FLY_KEYS.iter().position(|it| Some(it.0) == physical_key) {
                     self.held[at] = pressed && !typing;
                     return;

@@ -1,11 +1,13 @@
 //! One window's frames, reloads and screenshots.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::Receiver;
 use std::time::Instant;
 
 use rgraph_host::Swapchain;
 use rgraph_renderer::Ui;
+use signal_hook::consts::{SIGINT, SIGTERM};
 use winit::event::WindowEvent;
 use winit::window::Window;
 
@@ -38,6 +40,7 @@ pub struct Session<'a> {
     /// The bundles that have rendered a frame.
     bundles: Bundles,
     changes: Receiver<Result<Bundles, Failure>>,
+    interrupted: Arc<AtomicBool>,
     occluded: bool,
     refresh_hz: Option<f64>,
     frames: u32,
@@ -57,17 +60,22 @@ impl<'a> Session<'a> {
             swapchain.set_format(format).map_err(|error| Failure::Config(error.into()))?;
         }
         bundles.give_to(&mut *stage)?;
+        let mut overlay = Overlay::new(window.clone());
+        if let Some(cause) = bundles.unused_by(&*stage) {
+            overlay.say(format!("warning: {cause}"));
+        }
         Ok(Self {
             arguments,
             swapchain,
             stage,
-            overlay: Overlay::new(window.clone()),
+            overlay,
             refresh_hz: refresh_hz(&window),
             window,
             camera: Camera::default(),
             clock: Clock::default(),
             changes: bundles.watch(&arguments.bundle),
             bundles,
+            interrupted: catch_interrupts(),
             occluded: false,
             frames: 0,
             last_frame: Instant::now(),
@@ -118,7 +126,8 @@ impl<'a> Session<'a> {
 
     fn frame(&mut self, outputs: &mut Outputs) -> Result<Turn, Failure> {
         let with_last = self.frames + u32::from(self.arguments.out.is_some());
-        if self.arguments.frames.is_some_and(|frames| with_last >= frames.get()) {
+        let is_over = self.arguments.frames.is_some_and(|frames| with_last >= frames);
+        if is_over || self.interrupted.load(Ordering::Relaxed) {
             return Ok(Turn::Done);
         }
         let hidden = self.occluded || self.window.is_minimized() == Some(true);
@@ -170,6 +179,9 @@ impl<'a> Session<'a> {
             (Ok(finished), Some(fresh)) => {
                 self.bundles = fresh;
                 self.overlay.report_reload(Ok(()));
+                if let Some(cause) = self.bundles.unused_by(&*self.stage) {
+                    self.overlay.say(format!("warning: {cause}"));
+                }
                 finished
             }
             (rendered, _) => rendered?,
@@ -191,6 +203,17 @@ impl<'a> Session<'a> {
         }
         Ok(outputs.add(frames)?)
     }
+}
+
+/// The first Ctrl+C sets the flag, so that the run can end with its files. A second one kills.
+fn catch_interrupts() -> Arc<AtomicBool> {
+    let flag = Arc::<AtomicBool>::default();
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register_conditional_default(signal, flag.clone())
+            .and_then(|_| signal_hook::flag::register(signal, flag.clone()))
+            .expect("these signals can be caught");
+    }
+    flag
 }
 
 fn refresh_hz(window: &Window) -> Option<f64> {

@@ -150,3 +150,52 @@ fn a_bundle_replaces_the_graph_unless_it_is_damaged() {
     }
     assert!(picture(folder.path(), [32, 32]).chunks(4).any(|pixel| pixel == [255, 0, 0, 255]));
 }
+
+#[test]
+fn what_would_have_no_effect_is_pointed_out() {
+    let folder = tempfile::tempdir().unwrap();
+    let off = rgraph_graphs::off::graph().unwrap().to_bundle();
+    let temporal = rgraph_graphs::temporal::graph().unwrap().to_bundle();
+    fs::write(folder.path().join("off.rgplan"), off).unwrap();
+    fs::write(folder.path().join("taa.rgplan"), temporal).unwrap();
+    let play = |arguments: &str| {
+        let small = "yard --size 16x16 --frames 1 --set shadow_size=64";
+        rgplay(folder.path(), &format!("{small} {arguments}"))
+    };
+    for (arguments, status, message) in [
+        ("--bundle taa.rgplan", 0, "replaces the Temporal graph, but this mode runs the Off"),
+        ("--bundle off.rgplan --mode taa", 0, "but this mode runs the Temporal"),
+        ("--bundle off.rgplan --bundle ./off.rgplan", 1, "has the graph `Off` too"),
+        ("--set debug_view=velocity", 0, "has no debug view"),
+    ] {
+        assert_exits(&mut play(arguments), status, message);
+    }
+    for arguments in [
+        "--bundle off.rgplan",
+        "--bundle taa.rgplan --set dynamic_resolution=true --set debug_view=velocity",
+    ] {
+        let said = play(arguments).output().unwrap().stderr;
+        assert!(said.starts_with(b"rendered"), "{}", String::from_utf8_lossy(&said));
+    }
+    assert_exits(&mut rgplay(folder.path(), "--self-test --status"), 2, "--status");
+    if cfg!(target_os = "linux") {
+        let full = fs::File::create("/dev/full").unwrap();
+        assert_exits(play("--status").stdout(full), 1, "cannot write to standard output");
+    }
+}
+
+#[test]
+fn under_dynamic_resolution_the_label_shows_no_manual_scale() {
+    let folder = tempfile::tempdir().unwrap();
+    let [low, high] = ["0.5", "0.9"].map(|scale| {
+        let arguments = format!(
+            "sprites --mode upscale --scale {scale} --set dynamic_resolution=true \
+            --set shadow_size=64 --size 900x300 --frames 1 --out a.png"
+        );
+        assert_exits(&mut rgplay(folder.path(), &arguments), 0, "rendered");
+        picture(folder.path(), [900, 300])
+    });
+    let is_accent = |pixel: &[u8]| matches!(pixel, [0xf2, 0xb4, 0x41, _]);
+    assert!(low.chunks(4).any(is_accent), "there is no label");
+    assert!(low == high);
+}

@@ -184,10 +184,21 @@ impl Desktop {
     }
 
     /// Closes the window, after which the player must end well. It gives all that it said.
-    pub fn close(mut self) -> Vec<String> {
+    pub fn close(self) -> Vec<String> {
         let data = [self.atom("WM_DELETE_WINDOW"), 0, 0, 0, 0];
         let event = ClientMessageEvent::new(32, self.window, self.atom("WM_PROTOCOLS"), data);
         self.x.send_event(false, self.window, EventMask::NO_EVENT, event).unwrap().check().unwrap();
+        self.end()
+    }
+
+    /// The same with a signal, such as `INT` for Ctrl+C.
+    pub fn interrupt(self, signal: &str) -> Vec<String> {
+        let script = format!("kill -{signal} {}", self.player.child.id());
+        assert!(Command::new("sh").args(["-c", &script]).status().unwrap().success());
+        self.end()
+    }
+
+    fn end(mut self) -> Vec<String> {
         self.player.expect("rendered ");
         assert!(self.player.child.wait().unwrap().success());
         std::mem::take(&mut self.player.said)

@@ -140,6 +140,13 @@ fn an_srgb_window_shows_the_picture_and_follows_the_mouse_and_the_keys() {
         Desktop::open(folder.path(), &format!("{YARD} --surface B8G8R8A8_SRGB --out a.png"));
     desktop.shows("srgb", |it| is_chosen(it, OFF));
     let first = desktop.screenshot();
+    // A button that has the keyboard's focus leaves the camera its keys.
+    desktop.input("key Tab key Tab key Tab");
+    desktop.screenshot();
+    desktop.input("keydown w");
+    desktop.shows("focused", |it| !resembles(it, &first));
+    desktop.input("keyup w key r");
+    desktop.shows("unfocused", |it| resembles(it, &first));
     // A drag that starts on the panel is not the camera's.
     desktop.input("mousemove 200 200 mousedown 3 mousemove 400 250 mouseup 3 key F1");
     let is_first = |it: &Picture| difference(it, &first, 0).0 <= 1;
@@ -234,4 +241,18 @@ fn a_bundle_that_refuses_its_first_frame_gives_way_to_the_last_good_one() {
     assert!(desktop.player.expect("not reloaded: ").contains("slotCount"));
     desktop.shows("gave-way", |it| has_red_text(it) && resembles(it, &before));
     desktop.close();
+}
+
+#[test]
+fn an_interrupt_ends_the_run_with_its_files_even_while_it_is_minimised() {
+    for (signal, minimised) in [("INT", false), ("TERM", true)] {
+        let folder = tempfile::tempdir().unwrap();
+        let arguments = format!("{YARD} --out a.png --profile a.jsonl");
+        let mut desktop = Desktop::open(folder.path(), &arguments);
+        let shown = desktop.screenshot();
+        desktop.set_minimised(minimised);
+        desktop.interrupt(signal);
+        assert!(read_png(&folder.path().join("a.png")) == shown);
+        assert!(profile(folder.path()).len() > 1);
+    }
 }
