@@ -10,6 +10,7 @@ use rgraph_spirv::read_text;
 
 use crate::failure::{Failure, Outcome};
 use crate::input::{Include, graph_files};
+use crate::output::unwritable;
 use crate::terminal::{self, count};
 
 /// Lays out graph files in the one style
@@ -71,9 +72,7 @@ impl Fmt {
                 true => Err(io::Error::other("it is read-only")),
                 false => write_atomically(path, neat),
             };
-            written.map_err(|error| {
-                Failure::Input(format!("cannot write {}: {error}", path.display()))
-            })?;
+            written.map_err(|error| unwritable(path, &error))?;
         }
         Ok(differs)
     }

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
-use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
@@ -44,8 +43,9 @@ pub fn serve(connection: &Connection, include: Vec<PathBuf>) -> Result<(), Error
     let known = |name: &Value| Encoding::NAMES.into_iter().find(|known| name == known.0);
     let (name, encoding) = offered.iter().find_map(known).unwrap_or(("utf-16", Encoding::Utf16));
     let info = json!({ "name": "rgc", "version": env!("CARGO_PKG_VERSION") });
+    let capabilities = capabilities(name, &params["capabilities"]);
     connection
-        .initialize_finish(id, json!({ "capabilities": capabilities(name), "serverInfo": info }))?;
+        .initialize_finish(id, json!({ "capabilities": capabilities, "serverInfo": info }))?;
 
     let mut folders = folders(&params["workspaceFolders"]);
     if folders.is_empty() {
@@ -59,7 +59,12 @@ pub fn serve(connection: &Connection, include: Vec<PathBuf>) -> Result<(), Error
     Server { connection, workspace, published, edited, is_stale: false }.run()
 }
 
-fn capabilities(encoding: &str) -> Value {
+fn capabilities(encoding: &str, client: &Value) -> Value {
+    // The protocol allows these options only for an editor that knows them.
+    let known = &client["textDocument"];
+    let prepares = known["rename"]["prepareSupport"] == true;
+    let has_kinds = known["codeAction"]["codeActionLiteralSupport"].is_object();
+    let options = |is_known, options| if is_known { options } else { json!(true) };
     json!({
         "positionEncoding": encoding,
         "textDocumentSync": { "openClose": true, "change": INCREMENTAL, "save": true },
@@ -68,9 +73,9 @@ fn capabilities(encoding: &str) -> Value {
         "referencesProvider": true,
         "hoverProvider": true,
         "completionProvider": { "triggerCharacters": [".", "\"", "/"] },
-        "renameProvider": { "prepareProvider": true },
+        "renameProvider": options(prepares, json!({ "prepareProvider": true })),
         "documentFormattingProvider": true,
-        "codeActionProvider": { "codeActionKinds": ["quickfix"] },
+        "codeActionProvider": options(has_kinds, json!({ "codeActionKinds": ["quickfix"] })),
         "workspace": { "workspaceFolders": { "supported": true, "changeNotifications": true } },
     })
 }
@@ -137,7 +142,8 @@ impl Server<'_> {
                     self.guarded(|this| this.take_note(&method, &params));
                 }
                 Err(error) if error.is_disconnected() => break,
-                Ok(Message::Response(_)) | Err(_) => {}
+                Err(_) => self.is_stale |= self.workspace.find_new_graphs(),
+                Ok(Message::Response(_)) => {}
             }
         }
         if is_shut_down { Ok(()) } else { Err("the editor left without a `shutdown`".into()) }
@@ -197,6 +203,7 @@ impl Server<'_> {
     fn take_note(&mut self, method: &str, params: &Value) -> Option<()> {
         let (workspace, document) = (&mut self.workspace, &params["textDocument"]);
         let (uri, version) = (document["uri"].as_str(), document["version"].clone());
+        self.is_stale |= uri.is_some_and(|uri| workspace.turn_to(uri));
         match method {
             "textDocument/didOpen" => {
                 let language = document["languageId"].as_str().unwrap_or_default();
@@ -209,21 +216,10 @@ impl Server<'_> {
                 )?);
             }
             "textDocument/didChange" => {
-                let file = workspace.file_at(uri?);
-                let document = workspace.documents.get_mut(&file)?;
-                for change in list(&params["contentChanges"]) {
-                    if let Some(text) = document.text.changed(change) {
-                        document.text = Rc::new(text);
-                    }
-                }
-                document.version = version;
-                workspace.changed(file);
-                self.edited.insert(file);
+                let changes = list(&params["contentChanges"]);
+                self.edited.insert(workspace.change(uri?, version, changes)?);
             }
-            "textDocument/didClose" => {
-                let file = workspace.file_at(uri?);
-                workspace.close(file);
-            }
+            "textDocument/didClose" => workspace.close(uri?),
             "textDocument/didSave" => {
                 let file = workspace.file_at(uri?);
                 // Only a shader's own compiler knows an include that a macro names.
@@ -252,6 +248,7 @@ impl Server<'_> {
         let workspace = &mut self.workspace;
         self.is_stale |= workspace.look_at_disk();
         let uri = params["textDocument"]["uri"].as_str().ok_or_else(|| lacks("textDocument"))?;
+        self.is_stale |= workspace.turn_to(uri);
         let file = workspace.file_at(uri);
         let text = workspace.text(file);
         let between = |start: &Value, end: &Value| {

@@ -26,6 +26,7 @@ impl Encoding {
 }
 
 /// A file as the editor has it. Offsets, as the compiler's do, start after a byte-order mark.
+#[derive(Clone)]
 pub struct Text {
     whole: String,
     /// The bytes of the mark.
@@ -35,15 +36,23 @@ pub struct Text {
     encoding: Encoding,
 }
 
+fn mark_of(text: &str) -> usize {
+    if text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 }
+}
+
+/// The starts of the lines that follow a line end in `range`.
+fn line_starts(text: &str, range: Range<usize>) -> impl Iterator<Item = usize> {
+    let bytes = text.as_bytes();
+    let ends_line = move |&at: &usize| {
+        bytes[at] == b'\n' || bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n')
+    };
+    range.filter(ends_line).map(|at| at + 1)
+}
+
 impl Text {
     pub fn new(whole: String, encoding: Encoding) -> Self {
-        let bytes = whole.as_bytes();
-        let ends_line = |&at: &usize| {
-            bytes[at] == b'\n' || bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n')
-        };
-        let lines = [0].into_iter().chain((0..bytes.len()).filter(ends_line).map(|at| at + 1));
-        let mark = if whole.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
-        Self { lines: lines.collect(), mark, encoding, whole }
+        let lines = [0].into_iter().chain(line_starts(&whole, 0..whole.len())).collect();
+        Self { lines, mark: mark_of(&whole), encoding, whole }
     }
 
     pub fn as_str(&self) -> &str {
@@ -88,15 +97,29 @@ impl Text {
         json!({ "range": self.range(range), "newText": text })
     }
 
-    /// The text after one of a `didChange`'s changes.
-    pub fn changed(&self, change: &Value) -> Option<Self> {
+    /// Carries out one of a `didChange`'s changes, unless it is malformed.
+    pub fn change(&mut self, change: &Value) -> Option<()> {
         let (range, text) = (&change["range"], change["text"].as_str()?);
-        if range.is_null() {
-            return Some(Self::new(text.to_owned(), self.encoding));
+        let [a, b] = match range.is_null() {
+            true => [0, self.whole.len()],
+            false => [self.offset_in_whole(&range["start"])?, self.offset_in_whole(&range["end"])?],
+        };
+        self.replace(a.min(b)..a.max(b), text);
+        Some(())
+    }
+
+    /// A rename comes back as thousands of changes, so only the new text is searched for lines.
+    fn replace(&mut self, old: Range<usize>, text: &str) {
+        // A carriage return just before it may gain or lose its line feed.
+        let searched = old.start.saturating_sub(1)..old.start + text.len();
+        let [first, rest] =
+            [searched.start, old.end].map(|end| self.lines.partition_point(|&start| start <= end));
+        self.whole.replace_range(old.clone(), text);
+        for start in &mut self.lines[rest..] {
+            *start = *start - old.end + searched.end;
         }
-        let [a, b] = [self.offset_in_whole(&range["start"])?, self.offset_in_whole(&range["end"])?];
-        let whole = [&self.whole[..a.min(b)], text, &self.whole[a.max(b)..]].concat();
-        Some(Self::new(whole, self.encoding))
+        self.lines.splice(first..rest, line_starts(&self.whole, searched));
+        self.mark = mark_of(&self.whole);
     }
 
     /// One edit that turns it into `new`, and leaves the equal lines at both ends alone.
@@ -109,5 +132,25 @@ impl Text {
             [old, new].map(|text| text[head..].split_inclusive('\n').rev());
         let tail: usize = old_lines.zip(new_lines).map_while(equal).sum();
         Some(self.edit(head..old.len() - tail, &new[head..new.len() - tail]))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_changed_text_has_the_lines_of_a_new_one() {
+        let whole = "\u{feff}\r\né\r\r\n\na\r";
+        let places = || (0..=whole.len()).filter(|&at| whole.is_char_boundary(at));
+        let ranges = places().flat_map(|end| places().map(move |start| start..end));
+        for range in ranges.filter(|range| range.start <= range.end) {
+            for new in ["", "x", "\n", "\r", "\nx\r", "\r\n", "\u{feff}"] {
+                let mut text = Text::new(whole.to_owned(), Encoding::Utf8);
+                text.replace(range.clone(), new);
+                let fresh = Text::new(text.whole, Encoding::Utf8);
+                assert_eq!((text.lines, text.mark), (fresh.lines, fresh.mark), "{range:?} {new:?}");
+            }
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! What is left when variables and accesses have been paired.
 
+use rgraph_plan::Effect;
 use rgraph_spirv::Location;
 
 use super::bind::Usage;
@@ -35,36 +36,43 @@ impl Link<'_> {
         let declared = || shaders.iter().flat_map(|shader| &shader.compiled.declared);
         missing.reverse();
         for (access, usage) in pass.accesses.iter().zip(usage).filter(|(_, usage)| !usage.faulty) {
-            let (title, is_declared) = match access.binding {
-                ir::Binding::Unbound => continue,
-                _ if !usage.stages.is_empty() => {
-                    if access.kind == AccessKind::Write && !usage.writes {
-                        let problem = Problem::new(
-                            Code::AccessMismatch,
-                            "the pass says `write`, but its shaders never write this",
-                            access.span,
-                            "what it holds would be undefined",
-                        );
-                        self.problems.push(
-                            problem
-                                .label(pass.span, "in this pass")
-                                .in_shader(usage.declaration.as_ref(), "never written")
-                                .help("write it in the shader, or declare `read`"),
-                        );
-                    } else if let Some(reader) = usage.reader {
-                        self.problems.push(race_between_draws(access, reader));
+            let (title, is_declared) =
+                match access.binding {
+                    ir::Binding::Unbound => continue,
+                    _ if !usage.stages.is_empty() => {
+                        if access.kind == AccessKind::Write && !usage.writes {
+                            let problem = Problem::new(
+                                Code::AccessMismatch,
+                                "the pass says `write`, but its shaders never write this",
+                                access.span,
+                                "what it holds would be undefined",
+                            );
+                            // `read` takes no `partial`.
+                            let read = (access.effect == Effect::Overwrite).then_some(
+                                Suggestion::Access { span: access.span, old: "write", new: "read" },
+                            );
+                            self.problems.push(
+                                problem
+                                    .label(pass.span, "in this pass")
+                                    .in_shader(usage.declaration.as_ref(), "never written")
+                                    .help("write it in the shader, or declare `read`")
+                                    .suggest(read),
+                            );
+                        } else if let Some(reader) = usage.reader {
+                            self.problems.push(race_between_draws(access, reader));
+                        }
+                        continue;
                     }
-                    continue;
-                }
-                ir::Binding::Name(name, _) => (
-                    format!("`{name}`"),
-                    declared().any(|declared| declared.names.iter().any(|known| known == name)),
-                ),
-                ir::Binding::Slot(set, binding) => (
-                    format!("at {set}.{binding}"),
-                    declared().any(|declared| (declared.set, declared.binding) == (set, binding)),
-                ),
-            };
+                    ir::Binding::Name(name, _) => (
+                        format!("`{name}`"),
+                        declared().any(|declared| declared.names.iter().any(|known| known == name)),
+                    ),
+                    ir::Binding::Slot(set, binding) => (
+                        format!("at {set}.{binding}"),
+                        declared()
+                            .any(|declared| (declared.set, declared.binding) == (set, binding)),
+                    ),
+                };
             // A read that this entry point happens not to make is harmless; a write is not.
             if is_declared && access.kind != AccessKind::Write {
                 continue;

@@ -91,6 +91,36 @@ fn what_other_programs_write_is_noticed_without_a_word_from_the_editor() {
 }
 
 #[test]
+fn a_graph_that_another_program_makes_or_moves_is_checked_against_an_open_shader() {
+    let shader = "@compute @workgroup_size(1) fn main() { typo(); }";
+    let mut editor = Editor::with_files(&[("s.wgsl", shader)]);
+    let until_shown = |editor: &mut Editor, name: &str| {
+        while editor.diagnostics.get(name).is_none_or(Vec::is_empty) {
+            editor.receive();
+        }
+    };
+    editor.write("a/g.rgraph", "graph G { compute P { shader \"../s.wgsl\"; dispatch 1x1 } }");
+    until_shown(&mut editor, "a/g.rgraph");
+    std::fs::rename(editor.folder.join("a"), editor.folder.join("b")).unwrap();
+    until_shown(&mut editor, "b/g.rgraph");
+    editor.splice("s.wgsl", 0..0, "");
+    assert!(editor.diagnostics["a/g.rgraph"].is_empty());
+}
+
+#[test]
+fn a_file_that_could_not_be_read_counts_once_the_editor_has_decoded_it() {
+    let mut editor = Editor::with_files(&[(MAIN, "")]);
+    let path = editor.folder.join("latin.rgraph");
+    std::fs::write(&path, b"const A = 1 // \xe9").unwrap();
+    let file = std::fs::File::options().write(true).open(path).unwrap();
+    file.set_modified(std::time::UNIX_EPOCH).unwrap();
+    editor.splice(MAIN, 0..0, "use \"latin.rgraph\"\nconst B = A");
+    assert_eq!(problems(&editor), ["io main.rgraph:1 \"latin.rgraph\""]);
+    editor.open_with("latin.rgraph", "const A = 1 // é");
+    assert_eq!(problems(&editor), [""; 0]);
+}
+
+#[test]
 fn include_folders_and_files_that_were_never_saved_are_found() {
     let files = [
         (MAIN, "use \"shared.rgraph\"\nuse \"new.rgraph\"\nconst B = A + C"),

@@ -77,6 +77,8 @@ fn one_access_of_a_list_changes_alone_and_a_typo_is_mended_everywhere() {
     let mut editor = Editor::with_files(&[(MAIN, graph), ("s.wgsl", shader)]);
     fix(&mut editor, "a, $b", "Declare `modify`");
     assert!(editor.text(MAIN).contains("read a; modify b; read c;"));
+    editor.replace(MAIN, "read c", "write c");
+    fix(&mut editor, "write $c", "Declare `read`");
     editor.replace(MAIN, "extent size", "extent sizes");
     editor.replace(MAIN, "size == size", "size == sizes");
     fix(&mut editor, "dispatch $size", "Change to `sizes`");

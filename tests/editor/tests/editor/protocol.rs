@@ -43,6 +43,35 @@ fn positions_are_right_in_each_encoding_and_way_of_saving() {
 }
 
 #[test]
+fn a_file_that_is_open_by_two_paths_has_the_text_that_was_touched_last() {
+    const OTHER: &str = "lib/../main.rgraph";
+    let mut editor = Editor::with_files(&[(MAIN, "const A = 1"), ("lib/b.rgraph", "")]);
+    editor.replace(MAIN, "const", "const B = 2\nconst");
+    editor.open(OTHER);
+    editor.replace(OTHER, "1", "other");
+    assert_eq!(problems(&editor), ["unknown_name main.rgraph:1 other"]);
+    editor.replace(MAIN, "1", "first");
+    assert_eq!(problems(&editor), ["unknown_name main.rgraph:2 first"]);
+    assert!(editor.ask("hover", OTHER, "const $A").to_string().contains("A = other"));
+    editor.close(OTHER);
+    editor.replace(MAIN, "first", "B + last");
+    assert_eq!(problems(&editor), ["unknown_name main.rgraph:2 last"]);
+}
+
+#[test]
+fn options_are_announced_only_to_an_editor_that_knows_them() {
+    let plain = Editor::with_files(&[(MAIN, "")]).capabilities;
+    assert_eq!([&plain["renameProvider"], &plain["codeActionProvider"]], [true, true]);
+    let known = json!({ "textDocument": {
+        "rename": { "prepareSupport": true },
+        "codeAction": { "codeActionLiteralSupport": { "codeActionKind": { "valueSet": [] } } },
+    } });
+    let rich = Editor::with_settings(&[(MAIN, "")], json!({ "capabilities": known })).capabilities;
+    assert_eq!(rich["renameProvider"]["prepareProvider"], true);
+    assert_eq!(rich["codeActionProvider"]["codeActionKinds"], json!(["quickfix"]));
+}
+
+#[test]
 fn a_half_typed_file_still_has_its_names() {
     let mut editor = project();
     editor.replace(
