@@ -1,5 +1,8 @@
 //! A swapchain, whose images frames take as an import.
 
+#[cfg(all(test, target_os = "linux"))]
+mod window_tests;
+
 use std::sync::OnceLock;
 
 use ash::vk;
@@ -90,17 +93,20 @@ pub struct Swapchain {
     /// The window's size when the chain was made.
     made_for: [u32; 2],
     stale: bool,
-    /// Whether the chain was made because the last was suboptimal, and has not been better yet.
-    /// Some surfaces always are, and a new chain for each frame would not help them.
+    /// Whether the last image was suboptimal. Some surfaces always are, and a new chain for each
+    /// frame would not help them.
     suboptimal: bool,
     wanted_format: Option<Format>,
+    functions: ash::khr::swapchain::Device,
     surface: Surface,
     gpu: Gpu,
 }
 
 impl Swapchain {
     pub(crate) fn new(gpu: &Gpu, surface: Surface) -> Self {
+        let host = gpu.device_info();
         Self {
+            functions: ash::khr::swapchain::Device::new(host.instance, host.device),
             screen: None,
             spare: Vec::new(),
             chain: None,
@@ -179,13 +185,29 @@ impl Swapchain {
         match result {
             Ok(suboptimal) => {
                 let suboptimal = suboptimal || screen.suboptimal;
-                self.stale |= suboptimal && !self.suboptimal;
+                self.stale |= suboptimal
+                    && (!self.suboptimal
+                        || image_extent(&self.limits()?, self.made_for)
+                            != Some(screen.shape.extent));
                 self.suboptimal = suboptimal;
             }
             Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => self.stale = true,
-            Err(_) => _ = result.of("vkQueuePresentKHR")?,
+            Err(_) => {
+                // The image may still be acquired, and its semaphore signalled.
+                self.stale = true;
+                result.of("vkQueuePresentKHR")?;
+            }
         }
         Ok(())
+    }
+
+    fn limits(&self) -> Result<vk::SurfaceCapabilitiesKHR> {
+        let (surface, physical) = (&self.surface, self.gpu.device_info().physical);
+        // SAFETY: the device was chosen for this surface.
+        let limits = unsafe {
+            surface.functions.get_physical_device_surface_capabilities(physical, surface.raw)
+        };
+        Ok(limits.of("vkGetPhysicalDeviceSurfaceCapabilitiesKHR")?)
     }
 
     fn semaphore(&self) -> Result<Owned<vk::Semaphore>> {
@@ -253,23 +275,18 @@ impl Swapchain {
         // It is retired even if no new one comes of it.
         let old = self.chain.take();
         (self.made_for, self.stale) = (window, false);
-        let (surface, host) = (&self.surface, self.gpu.device_info());
-        // SAFETY: the device was chosen for this surface.
-        let limits = unsafe {
-            surface.functions.get_physical_device_surface_capabilities(host.physical, surface.raw)
-        };
-        let limits = limits.of("vkGetPhysicalDeviceSurfaceCapabilitiesKHR")?;
+        let limits = self.limits()?;
         let Some(extent) = image_extent(&limits, window) else { return Ok(()) };
         let offered = self.formats()?;
         let format = (self.wanted_format.filter(|it| offered.contains(it)))
             .or(offered.first().copied())
             .ok_or_else(|| Error::NoSurface("it has no format for sRGB".into()))?;
         let info = chain_info(&limits)
-            .surface(surface.raw)
+            .surface(self.surface.raw)
             .image_format(raw::format(format))
             .image_extent(vk::Extent2D { width: extent[0], height: extent[1] })
             .old_swapchain(old.as_ref().map(|it| it.raw).unwrap_or_default());
-        let functions = ash::khr::swapchain::Device::new(host.instance, host.device);
+        let functions = self.functions.clone();
         // SAFETY: the surface offers all that `info` asks for, and its only chain is the old one.
         let raw = match unsafe { functions.create_swapchain(&info, None) } {
             Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => return Ok(()),
