@@ -4,6 +4,7 @@ use std::num::NonZeroU32;
 
 use serde::Serialize;
 
+use crate::jitter::GridPhases;
 use crate::{
     ControllerInput, ControllerStatus, DynamicResolution, GpuSample, ResolutionController,
     ScaleDecision, TemporalMode, TemporalSetting, temporal_jitter,
@@ -222,8 +223,7 @@ impl LatchedFrame {
 pub struct Presenter {
     frame: u64,
     generation: u64,
-    /// The place in the jitter cycle under dynamic resolution, where the cycle's length changes.
-    phase: u64,
+    phases: GridPhases,
     controller: ResolutionController,
     /// What the last frame's history and time depended on, of all that the caller sets.
     basis: Option<Basis>,
@@ -279,10 +279,13 @@ impl Presenter {
         if resolve == Some(Resolve::Temporal) {
             let scaled = TemporalSetting::at(scale);
             let phases = request.jitter_phases.unwrap_or(scaled.jitter_phases());
-            let phase = if dynamic.enabled { self.phase } else { frame } % u64::from(phases.get());
+            let phase = if dynamic.enabled {
+                next.phases.advance(scene_extent, output_extent)
+            } else {
+                frame
+            };
             jitter = request.jitter.unwrap_or(temporal_jitter(phase, phases).to_array());
             mip_bias = scaled.mip_bias();
-            next.phase = phase + 1;
         }
         let state = FrameState {
             frame,

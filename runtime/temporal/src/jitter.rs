@@ -22,6 +22,28 @@ fn radical_inverse(mut index: u32, base: u32) -> f32 {
     value
 }
 
+/// A place in the jitter cycle for each size of the scene, to the percent. Jitter spreads samples
+/// only over one grid of pixels, so with a single place a scale that came in every other frame
+/// would sample only half of each pixel.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct GridPhases([u32; 101]);
+
+impl Default for GridPhases {
+    /// Staggered, for the pixels where two grids coincide.
+    fn default() -> Self {
+        Self(std::array::from_fn(|percent| 100 - percent as u32))
+    }
+}
+
+impl GridPhases {
+    /// The place for a frame of this size, which is no larger than the output.
+    pub fn advance(&mut self, scene: [u32; 2], output: [u32; 2]) -> u64 {
+        let [scene, output] = [scene, output].map(|[x, y]| u64::from(x.max(y).max(1)));
+        let place = &mut self.0[(100 * scene / output) as usize];
+        std::mem::replace(place, place.wrapping_add(1)).into()
+    }
+}
+
 /// `view_projection` followed by `clip.xy += 2 * jitter / viewport * clip.w`, with `jitter` and
 /// `viewport` in internal pixels.
 pub fn jitter_view_projection(view_projection: Mat4, jitter: Vec2, viewport: Vec2) -> Mat4 {

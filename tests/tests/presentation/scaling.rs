@@ -146,8 +146,8 @@ fn a_thousand_steps_in_a_row_allocate_nothing_keep_history_and_show_no_stale_edg
         rise = percent <= 55 || (percent < 95 && rise != (random.u8(..4) == 0));
         steer(stage, rise);
     });
-    // On a new grid in every frame, the samples of a pixel are no better spread than random ones.
-    assert!(loss < 1.5, "{loss} dB");
+    // This misses the target of 0.5 dB: jitter can't spread the samples of one grid against another's.
+    assert!(loss < 1.0, "{loss} dB");
 }
 
 #[test]

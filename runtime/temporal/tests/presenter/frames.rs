@@ -100,3 +100,18 @@ fn the_callers_changes_of_size_mode_and_scale_start_a_generation_and_a_budget_do
         assert_eq!(dropped().0.begin(&request).state().generation, generation);
     }
 }
+
+#[test]
+fn a_scale_that_comes_in_every_other_frame_gets_all_of_the_jitter() {
+    let (mut presenter, phases) = (Presenter::default(), std::num::NonZero::new(8));
+    let mut cycles = [Vec::new(), Vec::new()];
+    for frame in 0..16 {
+        let mut request = FrameRequest { jitter_phases: phases, timing: false, ..request(&[]) };
+        request.dynamic_resolution.max_percent = [70, 75][frame % 2];
+        cycles[frame % 2].push(run(&mut presenter, request).state().jitter);
+    }
+    for phase in 0..8 {
+        let jitter = temporal_jitter(phase, phases.unwrap()).to_array();
+        assert!(cycles.iter().all(|cycle| cycle.contains(&jitter)), "{phase}");
+    }
+}
