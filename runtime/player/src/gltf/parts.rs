@@ -113,12 +113,14 @@ impl Parts {
     }
 
     fn shape(&self, part: &Part, nodes: &Nodes) -> Pose {
+        let primitive = &self.primitives[part.primitive];
         let palette = part.skin.map_or(Vec::new(), |skin| {
             let from_world = self.skin_space(skin, nodes).inverse();
-            let joints = self.skins[&skin].iter();
-            joints.map(|&(node, bind)| (from_world * nodes.worlds[node] * bind).as_mat4()).collect()
+            let skin = &self.skins[&skin];
+            let joints = primitive.joints.iter().map(|&joint| skin[joint as usize]);
+            joints.map(|(node, bind)| (from_world * nodes.worlds[node] * bind).as_mat4()).collect()
         });
-        let vertices = self.primitives[part.primitive].morphed(&nodes.locals[part.node].weights);
+        let vertices = primitive.morphed(&nodes.locals[part.node].weights);
         Pose { vertices, palette, ..Pose::default() }
     }
 
@@ -164,10 +166,7 @@ impl Gatherer<'_> {
     fn place(&mut self, node: usize, json: &json::Node, primitives: Range<usize>) -> Result<()> {
         let copies = self.copies(json, primitives.len().max(1))?;
         for primitive in primitives {
-            let last_joint = json
-                .skin
-                .and(self.parts.primitives[primitive].skin.as_ref())
-                .map(|it| it.joint_count() - 1);
+            let last_joint = self.parts.primitives[primitive].joints.last().map(|&it| it as usize);
             let skin =
                 json.skin.zip(last_joint).map(|(skin, joint)| self.skin(skin.value(), joint));
             let skin = skin.transpose()?;
@@ -175,7 +174,7 @@ impl Gatherer<'_> {
             for &copy in &copies {
                 let part = Part { node, primitive, copy, skin, deforms };
                 if deforms {
-                    let joints = skin.map_or(0, |skin| self.parts.skins[&skin].len());
+                    let joints = skin.map_or(0, |_| self.parts.primitives[primitive].joints.len());
                     self.budgets.numbers.spend(16 * joints as u64)?;
                     self.budgets.triangles.spend(self.parts.triangles(&part))?;
                 }

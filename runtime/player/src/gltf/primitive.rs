@@ -1,5 +1,7 @@
 //! A mesh primitive as triangles, with its skin weights and morph targets.
 
+use std::collections::BTreeSet;
+
 use glam::{Vec2, Vec3};
 use gltf::json::mesh::{Mode, Semantic};
 use gltf::json::validation::Checked;
@@ -24,6 +26,8 @@ pub struct Primitive {
     /// The mean alpha of its vertex colours.
     pub opacity: f32,
     pub skin: Option<Skin>,
+    /// For each place in the palette of `skin`, the joint of the file's skin. They rise from 0.
+    pub joints: Vec<u32>,
     targets: Vec<Target>,
 }
 
@@ -75,11 +79,14 @@ impl Primitive {
             .iter()
             .map(|color| Vec3::from_slice(color).clamp(Vec3::ZERO, Vec3::ONE))
             .collect();
+        let vertices = reader.vertices(mapping)?;
+        let mut skin = reader.skin(&mut budgets.numbers)?;
         Ok(Some(Self {
-            mesh: Mesh { vertices: reader.vertices(mapping)?, indices, colors },
+            mesh: Mesh { vertices, indices, colors },
             material: json.material.map(|material| material.value()),
             opacity,
-            skin: reader.skin(&mut budgets.numbers)?,
+            joints: skin.as_mut().map_or(Vec::new(), renumber_joints),
+            skin,
             targets: reader.targets(&mut budgets.numbers)?,
         }))
     }
@@ -115,6 +122,20 @@ impl Primitive {
         }
         mesh
     }
+}
+
+/// Numbers the joints that hold a vertex from 0, and gives their old numbers. Many primitives may
+/// share a large skeleton, and each is to pay only for its own part.
+fn renumber_joints(skin: &mut Skin) -> Vec<u32> {
+    let holding = skin.influences.iter().filter(|it| it.weight > 0.0).map(|it| it.joint);
+    // A vertex with no weight follows the first.
+    let mut joints = BTreeSet::from([0]);
+    joints.extend(holding);
+    let joints = Vec::from_iter(joints);
+    for influence in &mut skin.influences {
+        influence.joint = joints.binary_search(&influence.joint).unwrap_or(0) as u32;
+    }
+    joints
 }
 
 impl Reader<'_> {

@@ -323,6 +323,24 @@ fn skins_and_morphs_deform_with_their_true_motion_and_leave_no_trail() {
 }
 
 #[test]
+fn a_primitive_pays_only_for_its_own_joints() {
+    let (mut viewer, mut file) = (Viewer::new(), File::square());
+    let rise = [0.0, 1.0, 0.0, 0.0, 2.0, 0.0, 0.0, 1.0, 0.0];
+    file.skin().animate(3, "translation", "LINEAR", &rise).remove("skins/0/inverseBindMatrices");
+    let expected = viewer.shoot_at(&file, 30);
+    let mut skeleton = vec![0; 200];
+    (skeleton[150], skeleton[90]) = (2, 3);
+    let joints = file.accessor("VEC4", U8, 4, [[150, 90, 255, 7]; 4].as_flattened());
+    file.set("skins/0/joints", skeleton).set(&format!("{PRIMITIVE}/attributes/JOINTS_0"), joints);
+    assert!(viewer.shoot_at(&file, 30) == expected);
+
+    let path = file.save(viewer.folder.path());
+    let model = Model::read(&path, &CameraChoice::First, &viewer.animation).unwrap();
+    let snapshot = model.load(&mut viewer.renderer).unwrap().frame(&mut viewer.renderer, 0);
+    assert_eq!(snapshot.unwrap().poses[0].palette.len(), 3);
+}
+
+#[test]
 fn cameras_see_as_the_file_says_and_any_scale_is_framed() {
     let mut viewer = Viewer::new();
     let mut file = File::square();
