@@ -73,6 +73,8 @@ pub enum Error {
         "the bundle's graph `{0}` has the interface of neither this renderer's Off graph nor its Temporal graph"
     )]
     ForeignBundle(String),
+    #[error("the bundle's graph `{graph}` would not take all of the renderer's frames: {problem}")]
+    Misfit { graph: String, problem: String },
     #[error(transparent)]
     Host(#[from] rgraph_host::Error),
     #[error(transparent)]

@@ -111,19 +111,20 @@ impl UiPainter {
     }
 
     /// Records a UI that was prepared, and uploaded to this frame, in a pass that has
-    /// `UiPipelines`. It gives the number of draws.
+    /// `UiPipelines`. It gives the number of draws, and refuses a UI that the pass has no room for.
     pub fn record(
         &self,
         pass: &mut HostPass<'_>,
         ui: &UiFrame<'_>,
     ) -> Result<usize, rgraph_runtime::Error> {
+        self.check(pass, ui)?;
         let (device, commands, mut draws) = (pass.device(), pass.command_buffer(), 0);
         let (gizmos, quads) = (ui.gizmos.len() as u32, ui.ui.quads.len() as u32);
         for (first, count, area) in [(0, gizmos, ui.scene_rect), (gizmos, quads, ui.output)] {
             if let Some(area) = visible(area, ui.output).filter(|_| count > 0) {
                 pass.bind_pipeline(off::UI_PIPELINE)?;
                 set_area(pass, ui.output, area);
-                // SAFETY: the pipeline has no vertex input, and the quads were uploaded.
+                // SAFETY: the pipeline has no vertex input, and the buffer holds the quads.
                 unsafe { device.cmd_draw(commands, VERTICES_PER_QUAD, count, 0, first) };
                 draws += 1;
             }
@@ -137,7 +138,7 @@ impl UiPainter {
                 set_area(pass, ui.output, area);
                 let (first, count) = (mesh.corners.start as u32, mesh.corners.len() as u32);
                 // SAFETY: every graph declares the set alike, and the host crate keeps it until
-                // the GPU has finished. There is no vertex input, and the corners were uploaded.
+                // the GPU has finished. There is no vertex input, and the buffer holds the corners.
                 unsafe {
                     pass.bind_set(IMAGE_SET_NUMBER, image.set.raw())?;
                     device.cmd_draw(commands, count, 1, first, 0);
@@ -146,6 +147,25 @@ impl UiPainter {
             }
         }
         Ok(draws)
+    }
+
+    /// Drawing would otherwise reach past the end of the target or of a buffer.
+    fn check(&self, pass: &HostPass<'_>, ui: &UiFrame<'_>) -> Result<(), rgraph_runtime::Error> {
+        if pass.device().handle() != self.gpu.device().raw().handle() {
+            return Err(rgraph_runtime::Error::OtherDevice);
+        }
+        let [width, height, _] = pass.active_extent(off::COLOR)?;
+        let [quads, corners] = [pass.buffer(off::QUADS)?.size, pass.buffer(off::UI_CORNERS)?.size];
+        let problem = if ui.output.width > width || ui.output.height > height {
+            format!("the UI is for a larger output than {width}x{height}")
+        } else if ui.quad_count() > quads as usize / size_of::<Quad>()
+            || ui.corner_count() > corners as usize / size_of::<UiCorner>()
+        {
+            Error::UiCapacity.to_string()
+        } else {
+            return Ok(());
+        };
+        Err(rgraph_runtime::Error::Pass { pass: pass.name().to_owned(), problem })
     }
 }
 

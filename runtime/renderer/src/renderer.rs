@@ -195,7 +195,8 @@ impl Renderer {
 
     /// Replaces the shaders with those of bundles that `rgc build` made from the Off graph, the
     /// Temporal graph or both. It takes all of them, and history starts afresh; or it fails, and
-    /// pixels, mode and history stay as they were.
+    /// pixels, mode and history stay as they were. Each must have its graph's interface, and
+    /// [fit](crate::check_fit) it.
     ///
     /// # Safety
     /// A damaged bundle is refused, but a whole one is trusted as a library would be: its SPIR-V

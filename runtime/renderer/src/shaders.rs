@@ -9,7 +9,7 @@ use rgraph_runtime::{Program, ProgramSettings};
 
 use crate::shape::{GraphChoice, Shape};
 use crate::target::Target;
-use crate::{Error, Visibility};
+use crate::{Error, Visibility, check_fit};
 
 const HZB: &str = off::HZB.as_str();
 const SCREEN: &str = off::SCREEN.as_str();
@@ -94,9 +94,10 @@ impl Shaders {
         for bundle in bundles {
             let graph = rgraph_runtime::load(bundle)?;
             let interface = graph.interface_fingerprint();
-            let (_, choice) =
+            let (known, choice) =
                 (known.iter().find(|(it, _)| it.interface_fingerprint() == interface))
                     .ok_or_else(|| Error::ForeignBundle(graph.name.clone()))?;
+            check_fit(known, &graph, &[HZB])?;
             graphs.push((graph, *choice));
         }
 

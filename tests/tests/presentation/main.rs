@@ -9,7 +9,9 @@ mod edited;
 mod fixtures;
 #[path = "../common/modes.rs"]
 mod modes;
+mod painter;
 mod reactive;
+mod reload;
 mod scaling;
 mod self_test;
 mod spatial;

@@ -1,0 +1,55 @@
+//! A bundle that has the renderer's interface, but would refuse one of its frames.
+
+use rgraph_graphs::temporal;
+use rgraph_renderer::{Error, TemporalResetReason, Visibility, check_fit};
+
+use crate::edited::compile_edited;
+use crate::fixtures::yard;
+use crate::stage::{Stage, TAA};
+
+#[test]
+fn a_bundle_that_would_refuse_a_frame_is_refused_itself() {
+    let mut stage = Stage::new(TAA, Visibility::Frustum);
+    stage.configure(|config| config.jitter_phases = std::num::NonZero::new(1));
+    let snapshot = yard(stage.props, 0.0, 0.0);
+    let misfits = [
+        ("../scene.rgraph", "slotCount: u32 =", "slotCount: u32 in 0..=99 =", "slotCount"),
+        ("../temporal.rgraph", "in 0.5..=1", "in 0.6..=1", "scale"),
+        ("../temporal.rgraph", "u32 in 0..=3", "u32 in 0..3", "debugView"),
+        ("../temporal.rgraph", "ceil(output * scale)", "ceil(output * scale * scale)", "internal"),
+        (
+            "../scene.rgraph",
+            "SpriteQuad[spriteCapacity]",
+            "SpriteQuad[min(spriteCapacity, 16)]",
+            "sprites",
+        ),
+        ("../ui.rgraph", "@ 512x512", "@ 256x256", "glyphs"),
+        ("../ui.rgraph", "when readback", "when readback && readCounts", "pixels"),
+    ];
+    let undisturbed = stage.film(vec![snapshot.clone(); 1 + misfits.len()]);
+    stage.shot(&rgraph_renderer::Snapshot { camera_cut: true, ..snapshot.clone() });
+    for ((file, old, new, name), expected) in misfits.into_iter().zip(&undisturbed[1..]) {
+        let bundle = compile_edited("temporal.rgraph", &[(file, old, new)]).graphs[0].to_bundle();
+        // SAFETY: the bundle comes from the compiler and the shipped shaders.
+        let error = unsafe { stage.renderer.reload_shaders(&[&bundle]) }.unwrap_err();
+        assert!(matches!(error, Error::Misfit { .. }), "{error}");
+        assert!(error.to_string().contains(&format!("`{name}`")), "{error}");
+        assert!(stage.shot(&snapshot) == *expected, "{name}");
+        assert_eq!(stage.stats().temporal_reset_reason, TemporalResetReason::None);
+    }
+}
+
+#[test]
+fn wider_ranges_and_passes_of_the_graphs_own_fit() {
+    let own = "image spare: R8G8B8A8_UNORM @ ceil(output / 3)
+        transfer Spare { clear spare (0, 0, 0, 1) }
+        transfer Show { when debugView == 4; blit spare to color }
+        use UiPass";
+    let edits = [
+        ("../temporal.rgraph", "u32 in 0..=3", "u32"),
+        ("../temporal.rgraph", "output * scale", "scale * output"),
+        ("../temporal.rgraph", "use UiPass", own),
+    ];
+    let output = compile_edited("temporal.rgraph", &edits);
+    check_fit(&temporal::graph().unwrap(), &output.graphs[0], &["hzb"]).unwrap();
+}
