@@ -60,8 +60,8 @@ fn contribution(
     seen / (1.0 + seen)
 }
 
-/// The cut, as field ids and nodes, in order. It refines the parent whose projected error matters
-/// most, until none matters or the budget is spent.
+/// The cut, as field ids and nodes, in order along each tube. It refines the parent whose projected
+/// error matters most, until none matters or the budget is spent.
 pub(crate) fn choose(fields: &Fields, camera: &Camera, budget: &Budget) -> Vec<(usize, usize)> {
     let placed: Vec<_> = fields.iter().map(|(id, it)| (id, it, placement(it, camera))).collect();
     let mut cut = Cut { camera, budget, chosen: Vec::new(), open: BinaryHeap::new() };
@@ -78,7 +78,7 @@ pub(crate) fn choose(fields: &Fields, camera: &Camera, budget: &Budget) -> Vec<(
             children.for_each(|child| cut.offer(index, field, placement, child));
         }
     }
-    cut.chosen.sort_unstable();
+    cut.chosen.sort_unstable_by_key(|&(index, node)| (index, placed[index].1.nodes[node].ends));
     cut.chosen.into_iter().map(|(index, node)| (placed[index].0, node)).collect()
 }
 

@@ -20,6 +20,8 @@ use crate::{Error, Geometry, Lighting, Mesh, ReservoirConfig};
 const STAND_IN_SIZE: f32 = 0.7;
 /// A shape's bounds grow by this factor, so that tracing starts and ends outside it.
 const TRACE_ROOM: f32 = 1.01;
+/// Sight begins at this distance, or at this share of that within which a whole node lies.
+const NEAR: f32 = 1e-3;
 
 /// What the next frame needs to know of this one.
 pub(crate) struct Seen {
@@ -117,6 +119,8 @@ impl Tables {
             };
             let ends = ends.map(|ball| placed.place(ball));
             let Some(footprint) = Footprint::of(ends, &camera) else { continue };
+            let farthest = ends.map(|ball| ball.center.length() + ball.radius);
+            self.view.near = self.view.near.min(NEAR * farthest[0].max(farthest[1]).max(1e-9));
             // A surface that changes also changes what is seen of tubes.
             let layers = if geometry.is_tube() { TUBES } else { SURFACES | TUBES };
             self.seen.footprints.push((id, layers, footprint));
@@ -252,6 +256,7 @@ impl Contents<'_> {
             seed: Rng::with_seed(rng.u64(..) ^ frame).u32(..),
             still: self.last.is_some_and(|it| it.camera == camera && self.unsettled() == 0).into(),
             cell_angle: camera.cell_angle,
+            near: NEAR,
             ..ReservoirView::default()
         }
     }

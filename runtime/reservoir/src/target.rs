@@ -22,10 +22,12 @@ pub(crate) struct Inputs<'a> {
 }
 
 impl Inputs<'_> {
-    /// Settings that hold this frame. Capacities only grow, and by doubling.
+    /// Settings that hold this frame. Capacities grow by doubling. All of each is copied in every
+    /// frame, so they start again with another grid.
     pub fn settings(&self, last: Option<&graph::Settings>) -> graph::Settings {
         use graph::Candidates::{Item1, Item2, Item3, Item4};
         let Self { config, tables, ui, .. } = self;
+        let last = last.filter(|it| it.grid == config.grid());
         let room = |capacity: fn(&graph::Settings) -> u32, count: usize| {
             last.map_or(1, capacity).max(count.next_power_of_two() as u32)
         };

@@ -10,7 +10,10 @@ use crate::tree::Ball;
 
 /// Tiles keep their share of the picture, so that the cost of a sample doesn't follow the grid.
 const TILES: f32 = 160.0 * 90.0;
-const LEAST_SIDE: u32 = 4;
+const LEAST_SIDE: u32 = 2;
+/// A tile lists what comes within this many cells of it. The whole [`MARGIN`] would make the lists
+/// longer the coarser the grid is.
+const LISTED_MARGIN: f32 = 0.5;
 const MAX_ENTRIES: usize = 1 << 25;
 
 /// The marks of `tiles.wgsl`.
@@ -39,9 +42,9 @@ impl Footprint {
                 line: None,
             });
         };
-        let reach = a[0].distance(a[1]).max(b[0].distance(b[1])) / 2.0 + MARGIN;
+        let reach = a[0].distance(a[1]).max(b[0].distance(b[1])) / 2.0;
         Some(Self {
-            corners: [a[0].min(b[0]) - MARGIN, a[1].max(b[1]) + MARGIN],
+            corners: [a[0].min(b[0]), a[1].max(b[1])],
             line: Some(([a[0].midpoint(a[1]), b[0].midpoint(b[1])], reach)),
         })
     }
@@ -62,17 +65,23 @@ impl Tiles {
         Self { side, size, records: vec![empty; size.element_product() as usize] }
     }
 
-    fn visit(&mut self, footprint: &Footprint, mut with: impl FnMut(&mut ReservoirTile)) {
+    /// The tiles within `margin` cells of the footprint.
+    fn visit(
+        &mut self,
+        footprint: &Footprint,
+        margin: f32,
+        mut with: impl FnMut(&mut ReservoirTile),
+    ) {
         let side = self.side as f32;
-        let [first, last] =
-            footprint.corners.map(|it| (it / side).as_ivec2().clamp(IVec2::ZERO, self.size - 1));
+        let [first, last] = [footprint.corners[0] - margin, footprint.corners[1] + margin]
+            .map(|it| (it / side).as_ivec2().clamp(IVec2::ZERO, self.size - 1));
         // Only a slanting piece that spans several tiles both ways can miss some.
-        let line = footprint.line.filter(|_| (last - first).min_element() > 1);
+        let line = footprint.line.filter(|_| (last - first).min_element() > 0);
         let touches = |x: i32, y: i32| {
             line.is_none_or(|([a, b], reach)| {
                 let middle = (IVec2::new(x, y).as_vec2() + 0.5) * side;
                 let along = (middle - a).dot(b - a) / a.distance_squared(b).max(1e-12);
-                middle.distance(a.lerp(b, along.clamp(0.0, 1.0))) <= reach + 0.75 * side
+                middle.distance(a.lerp(b, along.clamp(0.0, 1.0))) <= reach + margin + 0.75 * side
             })
         };
         for y in first.y..=last.y {
@@ -83,12 +92,12 @@ impl Tiles {
     }
 
     pub fn mark(&mut self, footprint: &Footprint, marks: u32) {
-        self.visit(footprint, |tile| tile.marks |= marks);
+        self.visit(footprint, MARGIN, |tile| tile.marks |= marks);
     }
 
     /// Has each position there count as at least this many candidates.
     pub fn represent(&mut self, footprint: &Footprint, count: u32) {
-        self.visit(footprint, |tile| {
+        self.visit(footprint, MARGIN, |tile| {
             tile.marks =
                 tile.marks.max(count << COUNT_SHIFT | tile.marks & ((1 << COUNT_SHIFT) - 1));
         });
@@ -104,7 +113,7 @@ impl Tiles {
         }
         let mut total = 0;
         for (footprint, is_tube) in nodes {
-            self.visit(footprint, |tile| {
+            self.visit(footprint, LISTED_MARGIN, |tile| {
                 *cursor(tile, *is_tube) += 1;
                 total += 1;
             });
@@ -118,12 +127,40 @@ impl Tiles {
         }
         let mut entries = vec![0; total];
         for ((footprint, is_tube), index) in nodes.iter().zip(0..) {
-            self.visit(footprint, |tile| {
+            self.visit(footprint, LISTED_MARGIN, |tile| {
                 let cursor = cursor(tile, *is_tube);
                 entries[*cursor as usize] = index;
                 *cursor += 1;
             });
         }
         Ok(entries)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::camera::rh::proj::vulkan::perspective;
+    use glam::{Mat4, vec3};
+
+    use super::*;
+
+    #[test]
+    fn a_sixteenth_of_the_cells_hardly_lengthens_the_lists() {
+        let longest = |grid| {
+            let projection = perspective(1.0, 16.0 / 9.0, 0.1, 9.0);
+            let camera = Camera::new(Mat4::IDENTITY, projection, grid).unwrap();
+            let pieces = (0..10_000).map(|n| {
+                let ends = [0, 1].map(|end| Ball {
+                    center: vec3((n % 100 + end) as f32 * 0.03, (n / 100) as f32 * 0.01, -5.0),
+                    radius: 0.002,
+                });
+                (Footprint::of(ends, &camera).unwrap(), true)
+            });
+            let mut tiles = Tiles::new(grid);
+            tiles.sort(&Vec::from_iter(pieces)).unwrap();
+            tiles.records.iter().map(|tile| tile.end - tile.first_tube).max().unwrap()
+        };
+        let [fine, coarse] = [[1920, 1080], [480, 270]].map(longest);
+        assert!(2 * coarse <= 3 * fine, "{coarse} entries against {fine}");
     }
 }

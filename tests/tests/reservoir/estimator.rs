@@ -1,10 +1,10 @@
 //! The reservoirs' estimate is of the right light.
 
-use glam::{Vec3, vec3};
+use glam::{Mat4, Vec3, vec3};
 use rgraph_quality::Image;
 use rgraph_reservoir::*;
 
-use crate::lab::plain;
+use crate::lab::{Edit, plain};
 use crate::stage::*;
 
 /// Fields of every kind, target and count, all of one colour, before a sky of that colour.
@@ -57,9 +57,11 @@ fn a_constant_field_stays_constant() {
     );
 }
 
-fn mean_over_seeds(trial: &mut Trial<'_>) {
-    const SEEDS: u64 = 48;
-    let scene = Scene::new(
+/// The picture of the reservoirs alone.
+const UNSPREAD: Edit = ("if support.a > 0.0 &&", "if false &&");
+
+fn mixed_scene() -> Scene {
+    Scene::new(
         Vec3::splat(0.05),
         [
             noisy(card([14.0, 14.0], 17.0, 0.4, 12.0, vec3(0.2, 0.9, 0.4)), 0.8),
@@ -72,7 +74,13 @@ fn mean_over_seeds(trial: &mut Trial<'_>) {
             tube([5.0, 30.0], [40.0, 2.0], 11.0, 0.2, vec3(1.0, 9.0, 9.0)),
             tube([0.0, 27.3], [48.0, 27.3], 7.0, 0.15, Vec3::splat(4.0)),
         ],
-    );
+    )
+}
+
+/// Holds the whole picture's mean against the reference, and with `by_pixel` each pixel's too.
+fn mean_over_seeds(trial: &mut Trial<'_>, by_pixel: bool) {
+    const SEEDS: u64 = 48;
+    let scene = mixed_scene();
     let mut exact = scene.clone();
     exact.proposals[0].material.noise = 0.0;
     let reference = trial.reference(&exact, 2048);
@@ -100,7 +108,9 @@ fn mean_over_seeds(trial: &mut Trial<'_>) {
             0.0..=3.0,
         );
     }
-    // Spatial anti-aliasing moves light between the pixels of the first three frames.
+    if !by_pixel {
+        return;
+    }
     let each = (0..reference.pixels.len())
         .filter_map(|n| errors(&sixths, &|it| it.pixels[n].element_sum().into()));
     let each = Vec::from_iter(each);
@@ -115,7 +125,44 @@ fn the_mean_over_seeds_is_the_brute_force_reference() {
         "count * tubeShare(scene.evidence, tube.evidence)",
         "count * max(tubeShare(scene.evidence, tube.evidence), pair.tubes.control.coverage)",
     );
-    holds_but_for(mean_over_seeds, &[(&[gate_over_the_cell], "root mean square")]);
+    holds_but_for(|trial| mean_over_seeds(trial, false), &[]);
+    // Spatial anti-aliasing moves light between pixels while it lasts, and leaves no trace.
+    let by_pixel = |trial: &mut Trial<'_>| mean_over_seeds(trial, true);
+    holds_with_but_for(&[UNSPREAD], by_pixel, &[(&[gate_over_the_cell], "root mean square")]);
+    with_lab(|lab| {
+        let [ours, unspread] = [lab.ours(), &lab.edited(&[UNSPREAD])].map(|program| {
+            let (mut renderer, scene) = (lab.renderer(program, plain(SIZE)), mixed_scene());
+            (1..128).for_each(|_| scene.render(&mut renderer));
+            scene.light(&mut renderer)
+        });
+        assert!(ours.mean_error(&unspread) < 1e-6);
+    });
+}
+
+fn units(trial: &mut Trial<'_>) {
+    let at_scale = |scale: f32| {
+        let mut scene = mixed_scene();
+        for proposal in &mut scene.proposals {
+            proposal.transform = Mat4::from_scale(Vec3::splat(scale)) * proposal.transform;
+        }
+        trial.film(3..4, |_| scene.clone()).remove(0)
+    };
+    // Powers of two round alike.
+    let [usual, others @ ..] = [0, -8, -18, 16].map(|power| (power, at_scale(2f32.powi(power))));
+    for (power, picture) in others {
+        trial.expect(
+            &format!("the difference at 2^{power}"),
+            picture.mean_error(&usual.1),
+            0.0..=1e-4,
+        );
+    }
+}
+
+#[test]
+fn the_picture_does_not_depend_on_the_unit_of_length() {
+    let gate_in_units = ("<= GATE_SHARE * nearest", "<= max(0.025, GATE_SHARE * nearest)");
+    let near_in_units = ("projected.w, view.near,", "projected.w, 0.001,");
+    holds_but_for(units, &[(&[gate_in_units], "2^-8"), (&[near_in_units], "2^-18")]);
 }
 
 /// The change is far smaller than the noise, so the clamp's box holds both.

@@ -13,12 +13,18 @@ const PART: Shot = Shot { whole: [640, 360], corner: [120, 120], ..Shot::all([80
 fn convergence(trial: &mut Trial<'_>) {
     let shot = Shot { speed: 0.0, ..PART };
     let reference = shot.references(trial.lab, &[0], 512).remove(0);
-    let film =
-        shot.film(trial.lab.renderer(trial.program, plain(shot.size)), &[0, 31, 39, 47, 63], 1);
+    let film = shot.film(trial.lab.renderer(trial.program, plain(shot.size)), &frames(0..64, 1), 1);
     let psnr = Vec::from_iter(film.iter().map(|picture| picture.psnr(&reference)));
-    trial.expect("the gain from frame 1 to 32", psnr[1] - psnr[0], 6.0..=99.0);
-    let least_later = psnr[2..].iter().copied().fold(f64::MAX, f64::min);
-    trial.expect("the gain after frame 32", least_later - psnr[1], 0.0..=99.0);
+    let least = |psnr: &[f64]| psnr.iter().copied().fold(f64::MAX, f64::min);
+    // A gain must not come from a poor start.
+    trial.expect("frame 1", psnr[0], 36.0..=99.0);
+    trial.expect("the worst frame over frame 1", least(&psnr[1..]) - psnr[0], 0.0..=99.0);
+    trial.expect("the gain from frame 1 to 32", psnr[31] - psnr[0], 6.0..=99.0);
+    trial.expect(
+        "the gain after frame 32",
+        least(&[psnr[39], psnr[47], psnr[63]]) - psnr[31],
+        0.0..=99.0,
+    );
 }
 
 #[test]
@@ -27,13 +33,14 @@ fn a_still_scene_converges() {
         "return meanSelected * contributionWeight",
         "return sample.colorTravel.color * contributionWeight",
     );
-    holds_but_for(convergence, &[(&[one_sample], "the gain")]);
+    let early_end = ("vec2f(128.0, 256.0)", "vec2f(128.0, 8.0)");
+    holds_but_for(convergence, &[(&[one_sample], "the gain"), (&[early_end], "the worst frame")]);
 }
 
 fn scrolling(trial: &mut Trial<'_>) {
     let (lab, later) = (trial.lab, frames(24..32, 3));
     let numbers = [&[0], &later[..]].concat();
-    let references = PART.references(lab, &numbers, 64);
+    let references = PART.references(lab, &numbers, 256);
     let psnr = |film: &[Image]| Scores::of(film, &references[1..]).psnr;
     let taas = [false, true].map(|linear| lab.taa(linear));
     for samples in [1, 2] {
@@ -59,7 +66,7 @@ fn the_scrolling_scene_is_nearer_than_its_first_frame_and_than_taa() {
 
 fn budgets(trial: &mut Trial<'_>) {
     let shot = Shot { whole: [1280, 720], corner: [420, 400], ..PART };
-    let reference = shot.references(trial.lab, &[11], 64).remove(0);
+    let reference = shot.references(trial.lab, &[11], 256).remove(0);
     let psnr = [0, 1, 2, 3].map(|halvings| {
         let budget = Some(Budget::of((2 * shot.size[0] * shot.size[1]) >> halvings));
         let renderer =
@@ -70,7 +77,7 @@ fn budgets(trial: &mut Trial<'_>) {
         trial.expect(
             &format!("the loss from {:.1} dB at half the budget", pair[0]),
             pair[0] - pair[1],
-            -1.0..=6.0,
+            0.0..=5.0,
         );
     }
 }

@@ -35,15 +35,25 @@ pub struct Trial<'a> {
 
 /// `condition` holds, and misses a bound with the given name once the edits are made.
 pub fn holds_but_for(condition: fn(&mut Trial<'_>), faults: &[(&[Edit], &str)]) {
+    holds_with_but_for(&[], condition, faults);
+}
+
+/// The same, of the graph with the edits `always` made.
+pub fn holds_with_but_for(
+    always: &[Edit],
+    condition: fn(&mut Trial<'_>),
+    faults: &[(&[Edit], &str)],
+) {
     with_lab(|lab| {
-        let missed = |program| {
+        let missed = |program: &Program| {
             let mut trial = Trial { lab, program, missed: Vec::new() };
             condition(&mut trial);
             trial.missed.join("\n")
         };
-        let ours = missed(lab.ours());
+        let ours = if always.is_empty() { missed(lab.ours()) } else { missed(&lab.edited(always)) };
         assert!(ours.is_empty(), "{ours}");
-        let programs = Vec::from_iter(faults.iter().map(|(edits, _)| lab.edited(edits)));
+        let programs =
+            Vec::from_iter(faults.iter().map(|(edits, _)| lab.edited(&[always, edits].concat())));
         for (program, (edits, bound)) in programs.iter().zip(faults) {
             println!("with {edits:?}:");
             assert!(missed(program).contains(bound), "{bound} still holds with {edits:?}");

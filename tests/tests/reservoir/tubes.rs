@@ -86,7 +86,7 @@ fn leaks(trial: &mut Trial<'_>) {
 
 #[test]
 fn a_bright_tube_does_not_leak_through_a_dim_one() {
-    let no_gate = ("const LEAST_GATE = 0.025;", "const LEAST_GATE = 2.0;");
+    let no_gate = ("const GATE_SHARE = 0.006;", "const GATE_SHARE = 0.2;");
     holds_but_for(leaks, &[(&[no_gate], "through a tube"), (&[PROXY_AS_CORE], "missed samples")]);
 }
 
@@ -132,9 +132,9 @@ fn scrolling(trial: &mut Trial<'_>) {
         };
         let later = (0..4).map(|n| error(20 + n, 1 + n)).sum::<f64>() / 4.0;
         trial.expect(
-            &format!("at {speed} pixels a frame, the error over the first frame's"),
+            &format!("at {speed} pixels a frame, the error {later:.5} over the first frame's"),
             later / error(0, 0),
-            0.0..=1.0,
+            0.0..=0.9,
         );
     }
 }
@@ -190,4 +190,57 @@ fn widths(trial: &mut Trial<'_>) {
 fn tubes_are_as_wide_as_the_reference_with_no_band() {
     let bilinear = ("let moved = carried(light, before, support);", "let moved = light;");
     holds_but_for(widths, &[(&[PROXY_AS_CORE], "the added width"), (&[bilinear], "the energy")]);
+}
+
+/// One tube through these places and depths, whose level rises from end to end.
+fn strand(places: &[Vec3], radius: f32, material: Material) -> Proposal {
+    let point = |(n, place): (usize, &Vec3)| TubePoint {
+        position: at(place.x, place.y, place.z),
+        radius: radius * pixel(DEPTH),
+        level: n as f32 / (places.len() - 1) as f32,
+    };
+    Proposal::new(0, Geometry::Tube(places.iter().enumerate().map(point).collect()), material)
+}
+
+/// A thick tube of short pieces winds away from the eye, along the line between rows 15 and 16.
+fn ribs(trial: &mut Trial<'_>) {
+    let place = |n: f32| vec3(4.0 * n, 16.0, DEPTH + 0.2 * n + 0.03 * (2.0 * n).sin());
+    let places = Vec::from_iter((-3..16).map(|n| place(n as f32)));
+    let material = Material { core: 1.0, ..Material::glowing(Vec3::ONE) };
+    let scene = Scene::new(Vec3::ZERO, [strand(&places, 8.0, material)]);
+    let film = [trial.film(95..96, |_| scene.clone()).remove(0)];
+    let dimmed = worst(&film, |_, y, light| (1.0 - light.x) * f32::from(y == 16));
+    trial.expect("the most that its axis is dimmed", dimmed, 0.0..=0.02);
+}
+
+#[test]
+fn the_joints_of_a_tube_do_not_show() {
+    holds_but_for(ribs, &[(&[("< hit.thickness;", "< 0.0;")], "dimmed")]);
+}
+
+/// A tube loops across itself, and a thin one runs into a thick one, whose axis is behind it.
+fn crossings(trial: &mut Trial<'_>) {
+    let ramp = [Vec3::X, Vec3::X, Vec3::Y, Vec3::Y];
+    let places = [[2.0, 2.0, 9.0], [22.0, 28.0, 9.0], [2.0, 28.0, 11.0], [22.0, 2.0, 11.0]];
+    let looped =
+        strand(&places.map(Vec3::from), 1.5, Material { ramp, ..Material::glowing(Vec3::ZERO) });
+    let thick = tube([37.0, -20.0], [37.0, 60.0], DEPTH, 8.0, Vec3::Z);
+    let thin = tube([27.0, 16.0], [60.0, 16.0], 9.85, 1.5, Vec3::X);
+    let scene = Scene::new(Vec3::ZERO, [looped, thick, thin]);
+    let error = [trial.film(0..1, |_| scene.clone())[0].minus(&trial.reference(&scene, 128))];
+    for (name, columns) in [("it crosses itself", 8..16), ("one is inside the other", 34..40)] {
+        let inside = |x, y| f32::from(columns.contains(&x) && (11..20).contains(&y));
+        let error = worst(&error, |x, y, light| light.abs().max_element() * inside(x, y));
+        trial.expect(&format!("the first frame's error where {name}"), error, 0.0..=0.2);
+    }
+}
+
+#[test]
+fn the_support_knows_which_strand_is_in_front() {
+    let whole_field = (
+        "isNear && walk.node.field == node.field && all(walk.node.a == node.b)",
+        "walk.node.field == node.field",
+    );
+    let axes = ("coverage * point.travel", "coverage * passed.depth");
+    holds_but_for(crossings, &[(&[whole_field], "crosses itself"), (&[axes], "inside the other")]);
 }

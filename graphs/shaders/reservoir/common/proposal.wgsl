@@ -4,8 +4,7 @@
 #include "packing.wgsl"
 #include "shade.wgsl"
 
-// Depths within the larger of these, in world units and as a share of the travel, compete.
-const LEAST_GATE = 0.025;
+// Depths within this share of the travel compete. A length would let light through small scenes.
 const GATE_SHARE = 0.006;
 
 const VOTE_BITS = 10u;
@@ -21,7 +20,7 @@ struct Evidence {
 struct Proposal { evidence: Evidence, color: vec3f, motion: Motion }
 
 fn competes(travel: f32, nearest: f32) -> bool {
-    return travel - nearest <= max(LEAST_GATE, GATE_SHARE * nearest);
+    return travel - nearest <= GATE_SHARE * nearest;
 }
 
 // The tube's share of a sample position. What is materially farther gets none, however bright.

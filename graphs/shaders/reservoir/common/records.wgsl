@@ -20,6 +20,7 @@ struct View {
     seed: u32,
     still: u32,
     cellAngle: f32,
+    near: f32,
 }
 
 struct Field {

@@ -2,9 +2,6 @@
 
 #include "../common/proposal.wgsl"
 
-// In world units. Depth is this over w, which has no far end and keeps its precision.
-const NEAR = 0.001;
-
 struct Push { candidate: u32 }
 var<immediate> push: Push;
 
@@ -26,7 +23,8 @@ fn vertexMain(
     let position = fields[field].fromLocal * vec4f(local, 1.0);
     let projected = view.toCells * position;
     let place = projected.xy + (0.5 - view.subpixels[push.candidate].xy) * projected.w;
-    let clip = vec4f(2.0 * place / vec2f(view.grid) - projected.w, NEAR, projected.w);
+    // This depth has no far end, and keeps its precision.
+    let clip = vec4f(2.0 * place / vec2f(view.grid) - projected.w, view.near, projected.w);
     return Corner(clip, position.xyz, level, (vec4f(normal, 0.0) * fields[field].toLocal).xyz, field);
 }
 

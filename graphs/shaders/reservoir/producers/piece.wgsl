@@ -34,7 +34,7 @@ fn passing(node: Node, ray: vec3f) -> Passing {
 // The point that is `across` of the way from the axis to the rim. Its normal is that of the side
 // which faces the eye: the true one turns right round within a cell.
 fn tubePoint(node: Node, ray: vec3f, passed: Passing, across: f32) -> Point {
-    let travel = max(passed.depth - passed.radius * sqrt(1.0 - across * across), 1e-4);
+    let travel = max(passed.depth - passed.radius * sqrt(1.0 - across * across), view.near);
     let axis = node.b.xyz - node.a.xyz;
     let normal = normalize(axis * (dot(axis, ray) / max(dot(axis, axis), 1e-30)) - 1.001 * ray);
     return Point(node.field, travel, normal, vec2f(mix(node.levels.x, node.levels.y, passed.along), across));

@@ -52,11 +52,11 @@ fn probe(node: Node, ray: vec3f) -> Hit {
     let aside = node.a.xyz - middle * ray;
     let squared = node.a.w * node.a.w - dot(aside, aside);
     if squared <= 0.0 || middle + sqrt(squared) <= 0.0 {
-        return Hit(NOTHING, 0.0);
+        return MISS;
     }
-    var travel = max(middle - sqrt(squared), 1e-4);
+    var travel = max(middle - sqrt(squared), view.near);
     if node.partCount == 0u {
-        return Hit(Point(node.field, travel, travel * ray - node.a.xyz, vec2f(0.5, 0.0)), 0.0);
+        return Hit(Point(node.field, travel, travel * ray - node.a.xyz, vec2f(0.5, 0.0)), 0.0, 0.0);
     }
     let toLocal = fields[node.field].toLocal;
     let direction = (toLocal * vec4f(ray, 0.0)).xyz;
@@ -69,11 +69,11 @@ fn probe(node: Node, ray: vec3f) -> Hit {
         if ahead < CONTACT * cell || step == MAX_STEPS {
             let normal = shapeNormal(node, position, NORMAL_REACH * cell * scale);
             let level = (position.y - node.levels.x) / (node.levels.y - node.levels.x);
-            return Hit(Point(node.field, travel, faceForward(normal, ray, normal), vec2f(level, 0.0)), 0.0);
+            return Hit(Point(node.field, travel, faceForward(normal, ray, normal), vec2f(level, 0.0)), 0.0, 0.0);
         }
         travel += ahead;
     }
-    return Hit(NOTHING, 0.0);
+    return MISS;
 }
 
 @compute @workgroup_size(8, 8)

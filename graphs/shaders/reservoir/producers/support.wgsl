@@ -1,6 +1,6 @@
 // The support of tubes: the share of each cell that their cores lie over, and their colour there,
-// if each were a straight strip and overlapped the others by chance. It is no sample. It tells how
-// the light of samples is spread when it moves into other cells, or into an output's finer pixels.
+// if each were a straight strip. It is no sample. It tells how the light of samples is spread when
+// it moves into other cells, or into an output's finer pixels.
 
 #include "../common/proposal.wgsl"
 #include "piece.wgsl"
@@ -21,19 +21,53 @@ fn shareWithin(reach: f32, spans: vec2f) -> f32 {
     return select(beyond, 1.0 - beyond, reach > 0.0);
 }
 
-// One tube's colour times its coverage, and its coverage, of a rectangle of `size` cells.
-fn strip(node: Node, place: vec2f, size: vec2f) -> vec4f {
+struct Cover {
+    // The colour times the coverage, and the coverage.
+    light: vec4f,
+    // The mean depth times the coverage.
+    depths: f32,
+    // A bit for each point of a lattice that it lies over. They tell only how covers overlap.
+    points: u32,
+}
+
+// The points that lie within `radius` of the axis, which is `aside` from the middle along `slopes`.
+fn pointsWithin(aside: f32, radius: f32, slopes: vec2f) -> u32 {
+    var points = 0u;
+    for (var first = 0u; first < 32u; first += 4u) {
+        let index = first + vec4u(0u, 1u, 2u, 3u);
+        let reach = (vec4f(index) - 15.5) * slopes.x + (vec4f((7u * index) & vec4u(31u)) - 15.5) * slopes.y;
+        points |= dot(vec4u(abs(reach / 32.0 - aside) < vec4f(radius)), vec4u(1u) << index);
+    }
+    return points;
+}
+
+// What is seen of two covers. Where few points tell, they overlap by chance.
+fn together(old: Cover, added: Cover) -> Cover {
+    let areas = vec2f(old.light.a, added.light.a);
+    let fewer = min(countOneBits(old.points), countOneBits(added.points));
+    let share = (f32(countOneBits(old.points & added.points)) + max(areas.x, areas.y)) / (f32(fewer) + 1.0);
+    let both = max(share * min(areas.x, areas.y), areas.x + areas.y - 1.0);
+    let isBefore = added.depths * areas.x < old.depths * areas.y;
+    let seen = saturate(1.0 - select(vec2f(0.0, both), vec2f(both, 0.0), isBefore) / max(areas, vec2f(1e-20)));
+    return Cover(seen.x * old.light + seen.y * added.light, dot(seen, vec2f(old.depths, added.depths)), old.points | added.points);
+}
+
+// One strand's cover of a rectangle of `size` cells.
+fn strip(node: Node, place: vec2f, size: vec2f) -> Cover {
     let direction = (view.toRay * vec4f(place, 1.0, 0.0)).xyz;
     let ray = normalize(direction);
     let passed = passing(node, ray);
     let aside = length(passed.aside);
     // On the axis itself, `aside` has no direction.
     let side = normalize(select(cross(ray, node.b.xyz - node.a.xyz) + 1e-12, passed.aside, aside > 1e-5 * passed.depth));
-    let spans = abs(side * mat2x3f(view.toRay[0].xyz, view.toRay[1].xyz)) * size * passed.depth / length(direction) + 1e-12;
+    let slopes = side * mat2x3f(view.toRay[0].xyz, view.toRay[1].xyz) * size * passed.depth / length(direction);
+    let spans = abs(slopes) + 1e-12;
     let coverage = shareWithin(passed.radius - aside, spans) - shareWithin(-passed.radius - aside, spans);
     let ends = clamp((aside + vec2f(-0.5, 0.5) * length(spans)) / max(passed.radius, 1e-30), vec2f(-1.0), vec2f(1.0));
     let across = sqrt(saturate((dot(ends, ends) + ends.x * ends.y) / 3.0));
-    return coverage * vec4f(shade(tubePoint(node, ray, passed, across), ray) / fields[node.field].sourcePdf, 1.0);
+    let point = tubePoint(node, ray, passed, across);
+    let color = shade(point, ray) / fields[node.field].sourcePdf;
+    return Cover(coverage * vec4f(color, 1.0), coverage * point.travel, pointsWithin(aside, passed.radius, slopes));
 }
 
 @compute @workgroup_size(8, 8)
@@ -52,31 +86,31 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     let ray = rayThrough(place);
     let tile = tileOf(cell);
-    var sum = vec4f(0.0);
-    var depths = 0.0;
-    var entry = tile.firstTube;
-    while entry < tile.end {
-        // Each field takes part with the piece that passes nearest.
-        var nearest = entries[entry];
-        let field = nodes[nearest].field;
-        // Half the diagonal.
-        var gap = 0.5 * length(size);
-        var depth = 0.0;
-        for (; entry < tile.end && nodes[entries[entry]].field == field; entry++) {
-            let passed = passing(nodes[entries[entry]], ray);
-            if passed.gap < gap && competes(passed.depth - passed.radius, farthest) {
-                nearest = entries[entry];
+    // Half the diagonal.
+    let reach = 0.5 * length(size);
+    var sum: Cover;
+    var walk = walkOf(tile.firstTube, tile.end);
+    while !isOver(walk) {
+        // Each strand that passes takes part with its nearest piece. A tube may cross itself.
+        var nearest = walk.node;
+        var gap = reach;
+        while !isOver(walk) {
+            let node = takeNode(&walk);
+            let passed = passing(node, ray);
+            let isNear = passed.gap < reach && competes(passed.depth - passed.radius, farthest);
+            if isNear && passed.gap < gap {
+                nearest = node;
                 gap = passed.gap;
-                depth = passed.depth;
+            }
+            let goesOn = isNear && walk.node.field == node.field && all(walk.node.a == node.b);
+            if gap < reach && !goesOn {
+                break;
             }
         }
-        if depth > 0.0 {
-            let tube = strip(nodes[nearest], place, size);
-            let isBefore = depth * sum.a < depths;
-            let shares = select(vec2f(1.0, 1.0 - sum.a), vec2f(1.0 - tube.a, 1.0), isBefore);
-            depths = shares.x * depths + shares.y * tube.a * depth;
-            sum = shares.x * sum + shares.y * tube;
+        if gap < reach {
+            sum = together(sum, strip(nearest, place, size));
         }
     }
-    textureStore(tubeSupport, id.xy, vec4f(min(sum.rgb / max(sum.a, 1e-20), vec3f(MAX_LIGHT)), sum.a));
+    let color = min(sum.light.rgb / max(sum.light.a, 1e-20), vec3f(MAX_LIGHT));
+    textureStore(tubeSupport, id.xy, vec4f(color, sum.light.a));
 }

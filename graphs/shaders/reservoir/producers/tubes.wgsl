@@ -8,10 +8,10 @@
 fn probe(node: Node, ray: vec3f) -> Hit {
     let passed = passing(node, ray);
     if passed.gap >= PROXY_REACH {
-        return Hit(NOTHING, 0.0);
+        return MISS;
     }
     let across = min(length(passed.aside) / max(passed.radius, 1e-30), 1.0);
-    return Hit(tubePoint(node, ray, passed, across), max(passed.gap, 0.0));
+    return Hit(tubePoint(node, ray, passed, across), max(passed.gap, 0.0), 2.0 * passed.radius);
 }
 
 @compute @workgroup_size(8, 8)

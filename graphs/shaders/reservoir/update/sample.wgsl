@@ -23,7 +23,7 @@ const RECONNECTION_SHIFT = 3u;
 
 // Added to the luminance in every target, so that black has a weight too.
 const LEAST_TARGET = 1e-4;
-// Reuse makes reservoirs of at least this many frames no better, nor does spatial anti-aliasing.
+// Neighbours make reservoirs of at least this many frames no better, nor does blending along edges.
 const GROWN_AGE = 3.0;
 
 struct ColorTravel { color: vec3f, travel: f32 }

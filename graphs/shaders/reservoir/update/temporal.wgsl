@@ -18,7 +18,7 @@ const MAX_CANDIDATES = 512.0;
 // Where anything changes it counts for at most this many frames, and for fewer by how much a shift
 // blurs it and by how far other fields move apart. Pairs are of surfaces, then of tubes.
 const MAX_STIRRED_FRAMES = 32.0;
-const BLUR_COST = vec2f(1.0, 0.0);
+const BLUR_COST = vec2f(3.0, 0.0);
 const PARALLAX_COST = 1.0;
 const LEAST_CONFIDENCE = 0.2;
 // History fades as its coverage differs from the cell's by more than this.

@@ -64,7 +64,7 @@ impl<'a> Bench<'a> {
     fn new(report: &'a mut Report) -> Self {
         let lab = Lab::new(false);
         let (size, timed_frames) =
-            if lab.gpu.is_software() { ([256, 144], 9) } else { ([960, 540], 30) };
+            if lab.gpu.is_software() { ([256, 144], 9) } else { ([960, 540], 15) };
         Self { lab, report, size, timed_frames }
     }
 
@@ -247,8 +247,6 @@ impl<'a> Bench<'a> {
 
     fn budgets(&mut self) {
         let large = if self.lab.gpu.is_software() { self.size } else { FULL };
-        let (shot, numbers) = (Shot::all(large, 1.0), [31]);
-        let references = shot.references(&self.lab, &numbers, REFERENCE_SAMPLES);
         let samples: [u32; 5] =
             std::array::from_fn(|halvings| (2 * large[0] * large[1]) >> halvings);
         let at =
@@ -258,24 +256,36 @@ impl<'a> Bench<'a> {
             sizes.map(|size| self.time(samples.map(|it| (Shot::all(size, 1.0), at(size, it)))));
         let row = |(n, &samples): (usize, &u32)| {
             let [small, usual, huge] = times.each_ref().map(|it| it[n].of(PROBING));
-            let film =
-                shot.film(self.lab.renderer(self.lab.ours(), at(large, samples)), &numbers, 1);
             let tree = median(times[1][n].stats.iter().map(|it| it.probe_ms));
-            let figures =
-                [small, usual, huge, tree, times[1][n].of(&[""]), film[0].psnr(&references[0])];
+            let figures = [small, usual, huge, tree, times[1][n].of(&[""])];
             (format!("{samples} samples"), figures.map(Some))
         };
         let rows = Vec::from_iter(samples.iter().enumerate().map(row));
-        let columns = ["output / 3", "output", "output x 2", "tree, CPU", "the frame", "PSNR"];
+        let columns = ["output / 3", "output", "output x 2", "tree, CPU", "the frame"];
         self.report.table(
             &format!("Reservoir, ms of probing by budget, output {large:?}"),
             columns,
             &rows,
         );
-        // Below an eighth of the full budget, the fixed cost of the passes is most of what is left.
+        let pass =
+            |&name: &&str| (name.to_owned(), times[1].each_ref().map(|it| Some(it.of(&[name]))));
+        self.report.table(
+            "Reservoir, ms of each probing pass by share of the budget",
+            ["1", "1/2", "1/4", "1/8", "1/16"],
+            &Vec::from_iter(PROBING.iter().map(pass)),
+        );
         let halvings = times.iter().flat_map(|it| it[..4].windows(2));
         let worst = halvings.map(|it| it[1].of(PROBING) / it[0].of(PROBING)).fold(0.0, f64::max);
         let what = "Reservoir, probing at half the budget, the worst of three halvings";
         self.report.target(what, (large == FULL).then_some(worst), Bound::AtMost(0.65));
+
+        let shot = Shot::all(large, 1.0);
+        let reference = shot.references(&self.lab, &[31], REFERENCE_SAMPLES).remove(0);
+        let program = self.lab.ours();
+        let rows = side_by_side(&samples, |&samples| {
+            let film = shot.film(self.lab.renderer(program, at(large, samples)), &[31], 1);
+            (format!("{samples} samples"), [Some(film[0].psnr(&reference))])
+        });
+        self.report.table("Reservoir, frame 32 of scrolling by budget", ["PSNR"], &rows);
     }
 }

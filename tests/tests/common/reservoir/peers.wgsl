@@ -28,7 +28,7 @@ fn seenAt(cell: vec2i, candidate: u32) -> Proposal {
     scene.color /= fields[scene.evidence.point.field].sourcePdf;
     tube.color /= fields[tube.evidence.point.field].sourcePdf;
     let travels = vec2f(scene.evidence.point.travel, tube.evidence.point.travel);
-    let gate = max(0.025, 0.006 * min(travels.x, travels.y));
+    let gate = 0.006 * min(travels.x, travels.y);
     if tube.evidence.votes == 0u || travels.y > travels.x + gate {
         return scene;
     }
