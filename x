@@ -144,7 +144,7 @@ run_tests() {
     cargo test --workspace --locked --no-run
     say "rgc check"
     "$TARGET/debug/rgc" check graphs shaders/std --deny-warnings
-    "$TARGET/debug/rgc" fmt --check graphs shaders/std runtime/example
+    "$TARGET/debug/rgc" fmt --check graphs shaders/std runtime/example tests/bindings
     say "Tests, on the Vulkan device whose name holds \"$RGRAPH_DEVICE\""
     cargo test --workspace --locked --no-fail-fast "$@"
 }

@@ -1,13 +1,12 @@
 //! `rgc build`.
 
-use std::collections::BTreeMap;
-use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use clap::Args;
 use rgraph_compiler::Compiler;
 use rgraph_plan::{Graph, ParamId};
+use rgraph_spirv::Stamps;
 
 use crate::failure::{Failure, Outcome};
 use crate::input::Selection;
@@ -37,23 +36,16 @@ pub struct Build {
     selection: Selection,
 }
 
-/// When a file was changed and how long it is; `None` if there is no such file.
-type Stamp = Option<(SystemTime, u64)>;
-
-fn stamp(path: &Path) -> Stamp {
-    let metadata = path.metadata().ok().filter(Metadata::is_file)?;
-    Some((metadata.modified().ok()?, metadata.len()))
-}
-
 impl Build {
     pub fn run(self) -> Outcome {
         if self.watch { self.watch() } else { self.build(&mut self.selection.compiler()) }
     }
 
     fn watch(&self) -> Outcome {
-        let mut watched = BTreeMap::from([(self.file.clone(), stamp(&self.file))]);
+        let mut watched = Stamps::default();
         let mut has_started = false;
         loop {
+            watched.renew(&self.file);
             let (started, mut compiler) = (SystemTime::now(), self.selection.compiler());
             match self.build(&mut compiler) {
                 Ok(()) => {}
@@ -62,21 +54,16 @@ impl Build {
                 Err(failure) => drop(failure.report()),
             }
             has_started = true;
-            let (during, read) = (started..=SystemTime::now(), compiler.dependencies());
+            let read = compiler.dependencies();
             terminal::note(format_args!("watching {}", count(read.len().max(1), "file")));
-            for path in read {
-                // A file that was saved during the build may have been read before that.
-                let read = stamp(&path).filter(|(changed, _)| !during.contains(changed));
-                watched.entry(path).or_insert(read);
-            }
+            watched.note_read(read, started);
             // A file that appears at one of these is either wanted, or hides one that was read.
-            watched.extend(compiler.files().missed().map(|path| (path.to_owned(), None)));
-            while watched.iter().all(|(path, seen)| stamp(path) == *seen) {
+            watched.note_missed(compiler.files().missed());
+            while watched.are_current() {
                 std::thread::sleep(WATCH_INTERVAL);
             }
             // Editors save in several steps.
             std::thread::sleep(WATCH_INTERVAL);
-            watched.iter_mut().for_each(|(path, seen)| *seen = stamp(path));
         }
     }
 

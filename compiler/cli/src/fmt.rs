@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use rgraph_compiler::write_atomically;
-use rgraph_spirv::read_text;
+use rgraph_spirv::{line_at, read_text};
 
 use crate::failure::{Failure, Outcome};
 use crate::input::{Include, graph_files};
@@ -88,7 +88,7 @@ impl Fmt {
         let differs = neat != text;
         if differs && self.check {
             let same = text.bytes().zip(neat.bytes()).take_while(|(old, new)| old == new);
-            let line = same.filter(|&(byte, _)| byte == b'\n').count() + 1;
+            let (line, _) = line_at(text.as_bytes(), same.count());
             terminal::output(|out| writeln!(out, "{}:{line}: not formatted", path.display()))?;
         }
         Ok((neat, differs))

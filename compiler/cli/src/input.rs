@@ -11,6 +11,7 @@ use rgraph_plan::{
     BUNDLE_HEADER_BYTES, Config, DEFAULT_EXTENT, Graph, OptionId, Placed, Schedule, Sizes,
     is_bundle, parse_extent, unknown_name,
 };
+use rgraph_spirv::real_path;
 use walkdir::WalkDir;
 
 use crate::failure::{Failure, Outcome};
@@ -76,10 +77,6 @@ pub fn schedule_name(schedule: Schedule) -> &'static str {
 
 pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension))
-}
-
-pub fn real_path(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
 /// Refuses, by its ending, a bundle or a shader that stands where a graph's source must.

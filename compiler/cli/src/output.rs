@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use rgraph_compiler::write_atomically;
+use rgraph_spirv::real_path;
 
 use crate::failure::{Failure, Outcome};
 
@@ -15,25 +16,16 @@ pub fn unwritable(path: &Path, error: &std::io::Error) -> Failure {
     Failure::Input(format!("cannot write {}: {error}", path.display()))
 }
 
-/// The one name of a file, which need not exist yet.
-fn identity(path: &Path) -> PathBuf {
-    let in_folder = || {
-        let path = std::path::absolute(path).ok()?;
-        Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
-    };
-    path.canonicalize().ok().or_else(in_folder).unwrap_or_else(|| path.to_owned())
-}
-
 /// Before anything is written, refuses files that cannot be, or that would replace an input or
 /// each other. Each comes with the argument that names it.
 pub fn check_all<'a>(
     outputs: impl IntoIterator<Item = (&'a str, &'a Path)>,
     inputs: &[PathBuf],
 ) -> Outcome {
-    let inputs: HashSet<_> = inputs.iter().map(|input| identity(input)).collect();
+    let inputs: HashSet<_> = inputs.iter().map(|input| real_path(input)).collect();
     let mut taken = HashMap::new();
     for (argument, path) in outputs {
-        let (real, shown) = (identity(path), path.display());
+        let (real, shown) = (real_path(path), path.display());
         let is_device = real.exists() && !real.is_file();
         if inputs.contains(&real) && !is_device {
             let message = format!("{shown} is a source of this build: write elsewhere");

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use rgraph_compiler::editor::{Binding, Index, Kind, Span, is_name, is_name_character};
 use rgraph_compiler::{Code, Diagnostic};
 use rgraph_plan::Module;
+use rgraph_spirv::line_at;
 use serde_json::Value;
 
 use crate::disk::MAX_ENTRIES;
@@ -182,7 +183,7 @@ fn check_all_uses_are_known(
     let index = &outline.index;
     let line = |span: Span| {
         let file = &index.files()[span.file as usize];
-        let line = file.text[..span.start as usize].matches('\n').count() + 1;
+        let (line, _) = line_at(file.text.as_bytes(), span.start as usize);
         format!("{}:{line}", short(file.name.path()))
     };
     if index.is_partial {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use rgraph_spirv::line_starts;
 use serde_json::{Value, json};
 
 /// What the protocol's `character` counts.
@@ -40,18 +41,9 @@ fn mark_of(text: &str) -> usize {
     if text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 }
 }
 
-/// The starts of the lines that follow a line end in `range`.
-fn line_starts(text: &str, range: Range<usize>) -> impl Iterator<Item = usize> {
-    let bytes = text.as_bytes();
-    let ends_line = move |&at: &usize| {
-        bytes[at] == b'\n' || bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n')
-    };
-    range.filter(ends_line).map(|at| at + 1)
-}
-
 impl Text {
     pub fn new(whole: String, encoding: Encoding) -> Self {
-        let lines = [0].into_iter().chain(line_starts(&whole, 0..whole.len())).collect();
+        let lines = [0].into_iter().chain(line_starts(whole.as_bytes(), 0..whole.len())).collect();
         Self { lines, mark: mark_of(&whole), encoding, whole }
     }
 
@@ -118,7 +110,7 @@ impl Text {
         for start in &mut self.lines[rest..] {
             *start = *start - old.end + searched.end;
         }
-        self.lines.splice(first..rest, line_starts(&self.whole, searched));
+        self.lines.splice(first..rest, line_starts(self.whole.as_bytes(), searched));
         self.mark = mark_of(&self.whole);
     }
 

@@ -6,6 +6,8 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::line_at;
+
 /// The largest graph, shader or SPIR-V file, in bytes.
 pub const MAX_FILE_BYTES: u64 = 64 << 20;
 
@@ -63,8 +65,7 @@ fn read_bytes(source: impl Read) -> io::Result<Vec<u8>> {
 
 fn decode(bytes: Vec<u8>) -> io::Result<String> {
     String::from_utf8(bytes).map_err(|error| {
-        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-        let line = valid.split(|&byte| byte == b'\n').count();
+        let (line, _) = line_at(error.as_bytes(), error.utf8_error().valid_up_to());
         io::Error::new(io::ErrorKind::InvalidData, format!("line {line} is not UTF-8 text"))
     })
 }
@@ -76,10 +77,12 @@ pub fn read_text(source: impl Read) -> io::Result<String> {
 
 /// The one path of a file, which need not exist. On Windows it has no `\\?\` if it can do without,
 /// since shader compilers cannot follow an include from such a path.
-pub(crate) fn real(path: &Path) -> PathBuf {
-    let beside = || Some(dunce::canonicalize(path.parent()?).ok()?.join(path.file_name()?));
-    (dunce::canonicalize(path).ok().or_else(beside))
-        .unwrap_or_else(|| std::path::absolute(path).unwrap_or_else(|_| path.into()))
+pub fn real_path(path: &Path) -> PathBuf {
+    dunce::canonicalize(path).unwrap_or_else(|_| {
+        let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
+        let beside = || Some(dunce::canonicalize(path.parent()?).ok()?.join(path.file_name()?));
+        beside().unwrap_or(path)
+    })
 }
 
 /// The search path, and each file read so far. One compilation reads a file once.
@@ -115,7 +118,7 @@ impl Files {
                 let folders = from.parent().into_iter().chain(self.include.iter().map(|it| &**it));
                 for candidate in folders.map(|folder| folder.join(path)) {
                     let is_unsaved =
-                        || self.unsaved.contains_key(&FileName::Disk(real(&candidate)));
+                        || self.unsaved.contains_key(&FileName::Disk(real_path(&candidate)));
                     if candidate.is_file() || !self.unsaved.is_empty() && is_unsaved() {
                         return Some(FileName::Disk(candidate));
                     }
@@ -200,6 +203,8 @@ fn identity<'a>(known: &'a mut HashMap<FileName, FileName>, name: &'a FileName) 
     match name {
         FileName::Std(_) => name,
         FileName::Disk(_) if known.contains_key(name) => &known[name],
-        FileName::Disk(path) => known.entry(name.clone()).or_insert(FileName::Disk(real(path))),
+        FileName::Disk(path) => {
+            known.entry(name.clone()).or_insert(FileName::Disk(real_path(path)))
+        }
     }
 }

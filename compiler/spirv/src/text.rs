@@ -24,7 +24,9 @@ pub fn without_comments(text: &str, comments: Comments) -> Result<String, usize>
             }
             [b'/', b'*', ..] => block_comment_length(rest.as_bytes(), comments).ok_or(start)?,
             [b'"', ..] => {
-                code.push_str(&rest[..rest[1..].find(['"', '\n']).map_or(rest.len(), |n| n + 2)]);
+                code.push_str(
+                    &rest[..rest[1..].find(['"', '\n', '\r']).map_or(rest.len(), |n| n + 2)],
+                );
                 continue;
             }
             _ => {
@@ -32,13 +34,15 @@ pub fn without_comments(text: &str, comments: Comments) -> Result<String, usize>
                 continue;
             }
         };
-        for (index, line) in rest[..comment].split('\n').enumerate() {
-            code.push_str(if index == 0 { "" } else { "\n" });
-            code.push_str(&" ".repeat(line.len()));
-        }
+        code.extend(blanks(&rest[..comment]));
     }
     code.push_str(&text[code.len()..]);
     Ok(code)
+}
+
+/// A space for each byte of `text` but line ends.
+pub fn blanks(text: &str) -> impl Iterator<Item = char> {
+    text.bytes().map(|byte| if matches!(byte, b'\n' | b'\r') { byte.into() } else { ' ' })
 }
 
 fn block_comment_length(text: &[u8], comments: Comments) -> Option<usize> {

@@ -8,16 +8,27 @@ use tempfile::NamedTempFile;
 
 /// Replaces the file at `path` with `bytes`. If this fails, or the process is killed, the
 /// earlier file stays as it was. A link stays a link, and a device or a pipe is written to.
+/// The file keeps its mode and, as far as this process may give them, its owner and group.
 pub fn write_atomically(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> io::Result<()> {
     let Some((mut draft, target)) = draft(path.as_ref())? else {
         return std::fs::write(path, bytes);
     };
     draft.write_all(bytes.as_ref())?;
     if let Ok(earlier) = target.metadata() {
+        #[cfg(unix)]
+        keep_owner(draft.as_file(), &earlier);
         draft.as_file().set_permissions(earlier.permissions())?;
     }
     draft.as_file().sync_all()?;
     draft.persist(target).map(drop).map_err(|failure| failure.error)
+}
+
+/// Only root may give a file away, but a user may give it any group of theirs.
+#[cfg(unix)]
+fn keep_owner(draft: &File, earlier: &std::fs::Metadata) {
+    use std::os::unix::fs::{MetadataExt, fchown};
+    let group = Some(earlier.gid());
+    _ = fchown(draft, Some(earlier.uid()), group).or_else(|_| fchown(draft, None, group));
 }
 
 /// Finds out, before long work, whether [`write_atomically`] could start. It leaves nothing.

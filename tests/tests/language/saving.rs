@@ -15,6 +15,8 @@ const CHANGES: [Change; 4] = [
     |text| text.trim_end().to_owned(),
 ];
 
+const LONE_CR: Change = |text| text.replace('\n', "\r");
+
 #[test]
 fn a_bom_crlf_tabs_and_no_last_newline_give_the_same_bundle() {
     for example in ["bloom", "deferred", "indirect"] {
@@ -31,7 +33,10 @@ fn a_bom_crlf_tabs_and_no_last_newline_give_the_same_bundle() {
         };
         let all: Change =
             |text| CHANGES.iter().rev().fold(text.to_owned(), |text, change| change(&text));
-        assert!(bundle(all) == bundle(str::to_owned), "{example}");
+        let clean = bundle(str::to_owned);
+        assert!(bundle(all) == clean, "{example}");
+        // What a lone CR means in GLSL is up to its compiler.
+        assert!(example == "indirect" || bundle(LONE_CR) == clean, "{example}");
     }
 }
 
@@ -44,7 +49,7 @@ fn nor_do_they_change_a_diagnostic() {
             diagnostics.into_iter().map(|it| (it.labels[0].line_column().0, it.message)).collect()
         };
         let clean = summary(&case.text);
-        for change in CHANGES {
+        for change in CHANGES.into_iter().chain([LONE_CR]) {
             assert_eq!(summary(&change(&case.text)), clean, "{}", case.path.display());
         }
     }

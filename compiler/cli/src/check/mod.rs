@@ -11,7 +11,7 @@ use clap::{Args, ValueEnum};
 use rgraph_compiler::{Diagnostic, Output};
 
 use crate::failure::{Failure, Outcome};
-use crate::input::{Selection, graph_files, real_path};
+use crate::input::{Selection, graph_files};
 use crate::terminal::{self, count};
 use place::Root;
 
@@ -113,7 +113,9 @@ fn severity(code: rgraph_compiler::Code) -> &'static str {
 /// The same for a fault in a shared file, by whichever path each graph reaches that file.
 fn identity(diagnostic: &Diagnostic) -> impl Eq + std::hash::Hash + use<> {
     let places: Vec<_> = (diagnostic.labels.iter())
-        .map(|label| (real_path(label.location.file.name.path()), label.location.range.clone()))
+        .map(|label| {
+            (rgraph_spirv::real_path(label.location.file.name.path()), label.location.range.clone())
+        })
         .collect();
     (diagnostic.code, diagnostic.message.clone(), places)
 }

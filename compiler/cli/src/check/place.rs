@@ -3,9 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use rgraph_compiler::{Diagnostic, Label};
-use rgraph_spirv::{FileName, Location};
-
-use crate::input::real_path;
+use rgraph_spirv::{FileName, Location, real_path};
 
 /// The folder that paths start at: the top of the repository, or else the current folder.
 pub struct Root(PathBuf);
@@ -65,14 +63,10 @@ impl Root {
     fn file(&self, name: &FileName) -> File {
         let text = |path: &Path| path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
         let FileName::Disk(path) = name else { return File::Std(text(name.path())) };
-        // A missing file has no real path of its own.
-        let real = path.canonicalize().unwrap_or_else(|_| real_path(Path::new(".")).join(path));
+        let real = real_path(path);
         match real.strip_prefix(&self.0) {
             Ok(relative) => File::Inside(text(relative)),
-            // On Windows a real path starts with `\\?\`.
-            Err(_) => {
-                File::Outside(text(&real).replacen("//?/UNC", "/", 1).replacen("//?/", "", 1))
-            }
+            Err(_) => File::Outside(text(&real)),
         }
     }
 }

@@ -39,12 +39,13 @@ pub fn log(diagnostics: &[Diagnostic], failure: Option<&str>, root: &Root) -> Va
 
 fn rule(code: Code) -> Value {
     let explanation = Explanation::of(code);
+    let help = literal(explanation.text);
     json!({
         "id": code.to_string(),
         "name": code.name(),
-        "shortDescription": { "text": explanation.summary },
-        "fullDescription": { "text": explanation.summary },
-        "help": { "text": explanation.text, "markdown": explanation.text },
+        "shortDescription": message(explanation.summary),
+        "fullDescription": message(explanation.summary),
+        "help": { "text": help, "markdown": help },
         "defaultConfiguration": { "level": severity(code) },
     })
 }
@@ -62,10 +63,13 @@ fn result(diagnostic: &Diagnostic, root: &Root) -> Value {
     })
 }
 
-/// In a message, `[a](1)` is a link and `{0}` a placeholder.
+/// In any message string, a rule's too, `[a](1)` is a link and `{0}` a placeholder (§3.11.5, §3.12).
+fn literal(text: &str) -> String {
+    text.replace("](", "] (").replace('{', "{{").replace('}', "}}")
+}
+
 fn message(text: &str) -> Value {
-    let text = text.replace("](", "] (").replace('{', "{{").replace('}', "}}");
-    json!({ "text": text })
+    json!({ "text": literal(text) })
 }
 
 fn location((id, place): (usize, &Place)) -> Value {

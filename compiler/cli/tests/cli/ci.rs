@@ -56,6 +56,10 @@ fn sarif_is_valid_and_points_into_the_repository() {
     for result in results {
         let rule = &run["tool"]["driver"]["rules"][result["ruleIndex"].as_u64().unwrap() as usize];
         assert_eq!(rule["id"], result["ruleId"]);
+        for help in ["text", "markdown"].map(|form| rule["help"][form].as_str().unwrap()) {
+            let single = help.replace("{{", "").replace("}}", "");
+            assert!(help.contains("{{") && !single.contains(['{', '}']), "{help}");
+        }
     }
 
     project.write("log.sarif", text.replace("\"startLine\":3", "\"startLine\":0"));

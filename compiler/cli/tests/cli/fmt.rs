@@ -34,6 +34,36 @@ fn a_file_is_replaced_in_one_step() {
     assert_eq!(project.path("deep").read_dir().unwrap().count(), 1);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_file_keeps_its_mode_owner_and_group() {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
+    let project = Project::new();
+    project.write("a.rgraph", UNTIDY);
+    let path = project.path("a.rgraph");
+    // A user who is not root can only choose among their own groups.
+    if chown(&path, Some(12345), Some(23456)).is_err() {
+        let groups = project.tool("id", &["-G"]);
+        chown(&path, None, groups.split_whitespace().last().unwrap().parse().ok()).unwrap();
+    }
+    fs::set_permissions(&path, fs::Permissions::from_mode(0o640)).unwrap();
+    let rights = || path.metadata().map(|it| (it.mode(), it.uid(), it.gid())).unwrap();
+    let before = rights();
+    project.succeeds("fmt a.rgraph");
+    assert_eq!((project.read("a.rgraph"), rights()), (NEAT.into(), before));
+}
+
+#[test]
+fn every_kind_of_line_end_is_counted() {
+    let project = Project::new();
+    for end in ["\n", "\r\n", "\r"] {
+        project.write("a.rgraph", UNTIDY.replace('\n', end));
+        assert_eq!(project.rgc("fmt --check a.rgraph").stdout, "a.rgraph:2: not formatted\n");
+        project.write("a.rgraph", [end.as_bytes(), end.as_bytes(), b"\xff"].concat());
+        project.fails("fmt a.rgraph", 1, "line 3 is not UTF-8");
+    }
+}
+
 #[test]
 fn a_faulty_file_is_left_as_it_is_and_stops_no_other() {
     let project = Project::new();

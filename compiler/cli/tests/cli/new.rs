@@ -34,3 +34,19 @@ fn nothing_is_replaced_or_left_behind() {
     assert_eq!(project.read("mine/README.md"), b"mine");
     project.fails("new frame.rgraph", 1, "frame.rgraph: it exists already");
 }
+
+#[test]
+fn a_comment_of_another_language_gets_a_hint_and_no_false_error() {
+    let project = Project(tempfile::tempdir().unwrap());
+    project.succeeds("new .");
+    let graph = String::from_utf8(project.read("frame.rgraph")).unwrap();
+    for comment in ["/* x */", "/* x", "#", "--"] {
+        let line = format!("{comment} write ligts");
+        project.write("frame.rgraph", graph.replace("write lights", &line));
+        for call in ["check .", "fmt ."] {
+            let errors = project.rgc(call).stderr;
+            assert!(errors.contains("a comment starts with `//`"), "{errors}");
+            assert!(!errors.contains("read_before_write"), "{errors}");
+        }
+    }
+}

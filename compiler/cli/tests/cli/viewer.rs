@@ -55,6 +55,16 @@ fn frame_of(times: Value) -> String {
 }
 
 #[test]
+fn line_ends_do_not_change_the_page() {
+    let project = Project::new();
+    let [plain, others @ ..] = ["\n", "\r\n", "\r"].map(|end| {
+        project.write("frame.rgraph", FRAME.replace('\n', end));
+        project.succeeds("plan frame.rgraph --format html")
+    });
+    assert!(plain.contains("\"line\":12") && others.iter().all(|page| *page == plain));
+}
+
+#[test]
 fn the_page_works_in_a_browser() {
     let project = Project::new();
     project.write("frame.rgraph", format!("\u{feff}{}", FRAME.replace('\n', "\r\n")));

@@ -7,7 +7,7 @@ mod report;
 
 use std::fmt;
 
-use rgraph_spirv::Location;
+use rgraph_spirv::{Location, line_at};
 
 pub use fix::{Edit, Fix};
 pub(crate) use fix::{HOLE, Suggestion, guesses};
@@ -137,8 +137,8 @@ pub struct Label {
 impl Label {
     /// Where it starts, both counted from 1; the column in characters.
     pub fn line_column(&self) -> (usize, usize) {
-        let before = &self.location.file.text[..self.location.range.start];
-        let line_start = before.rfind('\n').map_or(0, |end| end + 1);
-        (before.matches('\n').count() + 1, before[line_start..].chars().count() + 1)
+        let (text, start) = (&self.location.file.text, self.location.range.start);
+        let (line, line_start) = line_at(text.as_bytes(), start);
+        (line, text[line_start..start].chars().count() + 1)
     }
 }

@@ -7,7 +7,7 @@ use miette::{
     GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteError, MietteSpanContents, Severity,
     SourceCode, SourceSpan, SpanContents,
 };
-use rgraph_spirv::SourceFile;
+use rgraph_spirv::{SourceFile, line_starts};
 
 use super::{Diagnostic, Label};
 
@@ -85,7 +85,7 @@ impl<'a> Drawing<'a> {
                 let (number, column) = label.line_column();
                 let from = text.ceil_char_boundary(range.start.saturating_sub(REACH));
                 let to = text.floor_char_boundary(range.start + REACH);
-                let start = text[from..range.start].rfind('\n').map_or(from, |at| from + at + 1);
+                let start = line_starts(text.as_bytes(), from..range.start).last().unwrap_or(from);
                 let end =
                     text[range.start..to].find(['\r', '\n']).map_or(to, |at| range.start + at);
                 let offset = lines.last().map_or(0, |line| line.offset + line.text.len() + 2);

@@ -7,10 +7,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Expander;
 use super::value::Value;
-use crate::diagnostic::{Outcome, Problem};
+use crate::diagnostic::{Outcome, Problem, nearest};
 use crate::ir::Term;
 use crate::source::Span;
 use crate::syntax::ast::{self, Label, Name};
+
+/// The words of a statement that was not understood which may be slips for a resource's name.
+const WORDS_GUESSED: usize = 16;
 
 /// The graph, or one call of a subgraph.
 #[derive(Default)]
@@ -200,8 +203,24 @@ impl<'a> Expander<'a, '_> {
     pub(super) fn doubt(&mut self, span: Span) {
         let text = self.unit.sources.text(span);
         self.excuse(span);
+        for word in words(text).take(WORDS_GUESSED) {
+            if let Some(list) = self.known_list(word) {
+                list.body.iter().for_each(|statement| self.excuse(statement.span));
+            } else if !self.is_declared(word) && !self.activation().doubts.contains(word) {
+                self.steps += self.visible_names().count() as u64 / WORDS_GUESSED as u64;
+                self.excuse_nearest(word);
+            }
+        }
         self.names.doubts.extend(words(text).map(str::to_owned));
         self.activation_mut().doubts.extend(words(text));
+    }
+
+    /// Excuses the resource that `name` is a slip for. Returns whether there is one.
+    pub(super) fn excuse_nearest(&mut self, name: &str) -> bool {
+        let meant = nearest(name, self.visible_names()).and_then(|meant| self.local(meant));
+        let Some(&Value::Resource(meant)) = meant else { return false };
+        self.frame.excused.insert(meant.slice.resource);
+        true
     }
 
     /// Notes that the resources named at `span` may have been meant to be written there.
@@ -238,19 +257,15 @@ impl<'a> Expander<'a, '_> {
         })
     }
 
+    fn known_list(&self, name: &str) -> Option<&'a ast::Uses> {
+        self.activation().lists.get(name).copied().or_else(|| self.globals.lists.syntax(name))
+    }
+
     pub(super) fn list(&self, name: &Name) -> Outcome<&'a ast::Uses> {
         let local = &self.activation().lists;
-        (local.get(name.text.as_str()).copied())
-            .or_else(|| self.globals.lists.syntax(&name.text))
-            .ok_or_else(|| {
-                let known = local.keys().copied().chain(self.globals.lists.names());
-                self.unknown(
-                    "list",
-                    &name.text,
-                    name.span,
-                    known,
-                    "declare it as `uses NAME { … }`",
-                )
-            })
+        self.known_list(&name.text).ok_or_else(|| {
+            let known = local.keys().copied().chain(self.globals.lists.names());
+            self.unknown("list", &name.text, name.span, known, "declare it as `uses NAME { … }`")
+        })
     }
 }

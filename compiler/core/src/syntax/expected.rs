@@ -1,7 +1,7 @@
 //! Says in the user's words what the grammar's `want_…` marks stand for.
 
-use super::Rule;
 use super::tree::Node;
+use super::{Rule, comments};
 use crate::diagnostic::{Code, Problem, listed, nearest};
 use crate::source::Span;
 
@@ -116,6 +116,9 @@ fn describe(node: Node<'_>, whole: Node<'_>, wanted: &str, remedy: Remedy) -> Pr
         }
         Some(_) => format!("`{token:.40}`"),
     };
+    // After a value, the `/` of a `/*` has been taken for a division.
+    let starts_comment = ["/*", "*/", "#", "--"].iter().any(|mark| rest.starts_with(mark))
+        || token == "*" && text[..start].ends_with('/');
     let mut end = start + token.len();
     if token.is_empty() {
         // Nothing stands here to point at, so point at what comes last.
@@ -123,6 +126,7 @@ fn describe(node: Node<'_>, whole: Node<'_>, wanted: &str, remedy: Remedy) -> Pr
         (start, end) = (before.floor_char_boundary(before.len().saturating_sub(1)), before.len());
     }
     let (help, meant) = match remedy {
+        _ if starts_comment => (comments::HELP.to_owned(), None),
         Help(help) => (help.to_owned(), None),
         Words(words) => word_help(token, words),
     };

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rgraph_spirv::{FileName, SourceFile};
 
 use super::tokens::{Begins, Token, tokens};
-use super::{Rule, parse_tree};
+use super::{Rule, parse_tree, without_block_comments};
 use crate::diagnostic::{Code, Diagnostic, Problem, Report};
 use crate::limits;
 use crate::source::{Sources, Span, line_end};
@@ -41,6 +41,7 @@ fn formatted(text: &str, report: &mut Report) -> Option<String> {
     if text.len() > limits::SOURCE_BYTES {
         return report.take(Err(too_long()));
     }
+    let text = &*without_block_comments(text, 0, report);
     let (tree, _) = parse_tree(text, 0, report).filter(|_| report.raised() == 0)?;
     let before = tokens(tree.root());
     let mut printer = Printer { line_end: line_end(text), ..Printer::default() };

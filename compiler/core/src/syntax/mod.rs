@@ -1,6 +1,7 @@
 //! Text to syntax tree. `rgraph.pest` is the grammar; the rest builds the tree from its pairs.
 
 pub mod ast;
+mod comments;
 mod context;
 mod cursor;
 mod expected;
@@ -19,6 +20,7 @@ use crate::diagnostic::{Code, Outcome, Problem, Report};
 use crate::limits;
 use crate::source::Span;
 use ast::{FileItem, Statement, StatementKind};
+use comments::without_block_comments;
 pub use context::{Wanted, wanted_at_hole};
 use cursor::Builder;
 pub use format::format;
@@ -36,7 +38,8 @@ use grammar::{Grammar, Rule};
 pub fn parse(text: &str, file: u32, report: &mut Report) -> ast::Block<FileItem> {
     let whole = Span { file, start: 0, end: text.len() as u32 };
     let unread = || vec![Statement { kind: StatementKind::Broken, span: whole }];
-    parse_tree(text, file, report).map_or_else(unread, |(_, block)| block)
+    let text = without_block_comments(text, file, report);
+    parse_tree(&text, file, report).map_or_else(unread, |(_, block)| block)
 }
 
 /// The same, with the pairs that it was built from. `None` if the text is past a limit.
@@ -105,7 +108,7 @@ fn check_nesting(text: &str, file: u32) -> Outcome<Ordering> {
             b')' | b']' => brackets = brackets.saturating_sub(1),
             b'<' => angles += 1,
             // None of these stands between the `<`s of one type.
-            b'\n' | b';' | b'&' | b'|' | b',' | b'>' => angles = 0,
+            b'\n' | b'\r' | b';' | b'&' | b'|' | b',' | b'>' => angles = 0,
             _ => {}
         }
         if blocks.max(brackets).max(angles) > limits::NESTING {

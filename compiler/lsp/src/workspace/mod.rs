@@ -11,10 +11,10 @@ use std::time::{Instant, SystemTime};
 
 use rgraph_compiler::editor::{Index, Kind, Span, Survey};
 use rgraph_compiler::{Compiler, Diagnostic, Settings};
-use rgraph_spirv::{FileName, source_files};
+use rgraph_spirv::{FileName, Stamps, source_files};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::disk::{self, Stamps};
+use crate::disk;
 use crate::library::Library;
 use crate::symbols::Symbols;
 use crate::text::{Encoding, Text};

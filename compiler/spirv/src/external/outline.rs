@@ -7,6 +7,7 @@ use rgraph_plan::{EntryPoint, Record, ShaderStage, Type, Varying};
 
 use super::sources::{Source, Sources};
 use crate::entry::STAGES;
+use crate::lines::lines;
 use crate::text::{Token, is_identifier, tokens};
 use crate::{Location, Places, VariablePlaces};
 
@@ -161,7 +162,7 @@ impl Outline {
 
 fn without_directives(code: &str) -> Vec<Token<'_>> {
     let (mut found, mut end, mut continued) = (Vec::new(), 0, false);
-    for line in code.split_inclusive('\n') {
+    for line in lines(code) {
         let is_directive = continued || line.trim_start().starts_with('#');
         continued = is_directive && line.trim_end().ends_with('\\');
         end += line.len();

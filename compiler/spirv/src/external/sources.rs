@@ -5,7 +5,8 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use crate::files::real;
+use crate::files::real_path;
+use crate::lines::lines;
 use crate::text::{self, Comments};
 use crate::{FileName, Files, ShaderError, SourceFile};
 
@@ -34,7 +35,7 @@ impl Sources {
         let mut next = 0;
         while let Some(Source { file, code }) = sources.list.get(next) {
             let mut found = Vec::new();
-            for spellings in code.lines().filter_map(named_file) {
+            for spellings in lines(code).map(str::trim_end).filter_map(named_file) {
                 sources.complete &= !spellings.is_empty();
                 found.extend(spellings.iter().find_map(|path| files.find(path, &file.name)));
             }
@@ -47,7 +48,7 @@ impl Sources {
     }
 
     fn add(&mut self, files: &mut Files, name: &FileName) -> Option<Arc<SourceFile>> {
-        let path = real(name.path());
+        let path = real_path(name.path());
         if !self.by_real_path.contains_key(&path) {
             let Ok(file) = files.text(name) else {
                 self.complete = false;
@@ -64,9 +65,9 @@ impl Sources {
 
     /// The file that the compiler means by `path`. It becomes a dependency.
     pub fn resolve(&mut self, files: &mut Files, path: &Path) -> Option<Arc<SourceFile>> {
-        let real_path = real(path);
+        let real = real_path(path);
         let copied =
-            self.by_real_path.iter().find(|(known, _)| self.copy(known) == Some(real_path.clone()));
+            self.by_real_path.iter().find(|(known, _)| self.copy(known) == Some(real.clone()));
         match copied {
             Some((_, &index)) => Some(self.list[index].file.clone()),
             None if path.is_file() => self.add(files, &FileName::Disk(path.into())),
@@ -81,7 +82,7 @@ impl Sources {
             std::fs::read(source.file.name.path()).is_ok_and(|b| b == source.file.text.as_bytes())
         };
         if !self.list.iter().all(is_on_disk) {
-            self.mirror = Some(real(folder).join("sources"));
+            self.mirror = Some(real_path(folder).join("sources"));
         }
         for (path, &index) in &self.by_real_path {
             if let Some(copy) = self.copy(path) {
@@ -92,8 +93,8 @@ impl Sources {
         Ok(())
     }
 
-    fn copy(&self, real_path: &Path) -> Option<PathBuf> {
-        let names = real_path.components().filter(|part| matches!(part, Component::Normal(_)));
+    fn copy(&self, real: &Path) -> Option<PathBuf> {
+        let names = real.components().filter(|part| matches!(part, Component::Normal(_)));
         Some(self.mirror.as_ref()?.join(PathBuf::from_iter(names)))
     }
 
@@ -103,10 +104,10 @@ impl Sources {
         // After `./`, no name is an option or a response file.
         let plain = |path: &Path| Path::new(".").join(path);
         let originals = include.iter().map(|folder| plain(folder));
-        match self.copy(&real(root)) {
+        match self.copy(&real_path(root)) {
             None => (plain(root), originals.collect()),
             Some(copy) => {
-                let copies = include.iter().filter_map(|folder| self.copy(&real(folder)));
+                let copies = include.iter().filter_map(|folder| self.copy(&real_path(folder)));
                 (copy, copies.chain(root.parent().map(plain)).chain(originals).collect())
             }
         }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::condition;
 use crate::cache::Defines;
+use crate::lines::lines;
 use crate::text::{self, Comments};
 use crate::{FileName, Files, Location, ShaderError, SourceFile};
 
@@ -139,7 +140,7 @@ impl Expander<'_> {
         })?;
         let mut branches: Vec<Branch> = Vec::new();
         let mut end = 0;
-        for line in code.split_inclusive('\n') {
+        for line in lines(&code) {
             let start = end;
             end += line.len();
             let trimmed = line.trim();

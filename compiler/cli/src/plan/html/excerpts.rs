@@ -34,7 +34,7 @@ impl Excerpts {
         let text = &file.text;
         let Seen { line_starts, places } =
             self.files.entry(file.name.clone()).or_insert_with(|| {
-                let breaks = text.match_indices('\n').map(|(at, _)| at + 1);
+                let breaks = rgraph_spirv::line_starts(text.as_bytes(), 0..text.len());
                 Seen {
                     line_starts: [0].into_iter().chain(breaks).collect(),
                     places: HashMap::new(),

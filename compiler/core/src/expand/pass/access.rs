@@ -5,7 +5,7 @@ use std::mem::discriminant;
 use rgraph_plan::*;
 
 use super::{Draft, SHADED};
-use crate::diagnostic::{Code, Outcome, Problem, nearest};
+use crate::diagnostic::{Code, Outcome, Problem};
 use crate::expand::value::Value;
 use crate::expand::words::meaning;
 use crate::expand::{Expander, format_use, misplaced, out_of_range};
@@ -38,11 +38,8 @@ impl<'a> Expander<'a, '_> {
             else {
                 return;
             };
-            match nearest(name, self.visible_names()).and_then(|meant| self.local(meant)) {
-                Some(&Value::Resource(meant)) => {
-                    self.frame.excused.insert(meant.slice.resource);
-                }
-                _ => self.lose_write(),
+            if !self.excuse_nearest(name) {
+                self.lose_write();
             }
         })?;
         let help = match self.tables[target.slice.resource].ownership {
