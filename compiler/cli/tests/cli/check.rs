@@ -77,3 +77,24 @@ fn a_shader_or_a_bundle_is_told_from_a_graph() {
         project.fails(&format!("{command} frame.rgplan"), 1, "`rgc verify`");
     }
 }
+
+#[test]
+fn habits_from_shader_languages_get_their_own_help() {
+    let project = Project::new();
+    let include = "#include \"std/temporal/velocity.wgsl\"";
+    let head = "#version 450\n#extension GL_GOOGLE_include_directive : require";
+    project.write("a.comp", format!("{head}\n{include}\nvoid main() {{}}"));
+    for (statement, help) in [
+        ("const a = 60.0f", "no suffix"),
+        ("const a = (1e-3, 2)", "no exponent"),
+        ("#include \"a.rgraph\"", "no preprocessor"),
+        ("call A = Blur(lit, 2)", "`Blur(source = lit)`"),
+        ("image a: rgba16f @ 4x4", "write `R16G16B16A16_SFLOAT`"),
+        ("image a: bgra8unorm @ 4x4", "write `B8G8R8A8_UNORM`"),
+        ("image a: r32ui @ 4x4", "write `R32_UINT`"),
+        ("compute A { shader \"a.comp\"; dispatch count 1; keep }", "only WGSL can include WGSL"),
+    ] {
+        project.write("a.rgraph", format!("graph G {{\n{statement}\n}}"));
+        project.fails("check a.rgraph", 1, help);
+    }
+}

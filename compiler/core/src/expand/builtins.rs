@@ -300,7 +300,29 @@ impl<'a> Expander<'a, '_> {
             let bare = upper.strip_prefix("VK_FORMAT_").unwrap_or(word);
             let help =
                 "formats have Vulkan's names, such as `R8G8B8A8_UNORM` or `R16G16B16A16_SFLOAT`";
-            Problem::unknown("format", bare, expr.span, Format::all().map(Format::name), help)
+            let unknown = |known| Problem::unknown("format", bare, expr.span, known, help);
+            match shader_format(&upper).map(Format::name) {
+                Some(name) => (unknown(Vec::new()).respell(bare, &[name]))
+                    .help(format!("formats have Vulkan's names: write `{name}`")),
+                None => unknown(Format::all().map(Format::name).collect()),
+            }
         })
     }
+}
+
+/// The format that GLSL or WGSL means by a name in capitals, such as `RGBA16F` or `R32UINT`.
+fn shader_format(name: &str) -> Option<Format> {
+    let (channels, rest) = name.split_at(name.find(|c: char| c.is_ascii_digit())?);
+    let kind = rest.trim_start_matches(|c: char| c.is_ascii_digit());
+    let bits = &rest[..rest.len() - kind.len()];
+    let kind = match kind.trim_start_matches('_') {
+        "" => "UNORM",
+        "F" | "FLOAT" => "SFLOAT",
+        "UI" => "UINT",
+        "I" => "SINT",
+        other => other,
+    };
+    let channels = (channels.len() <= 4).then_some(channels)?;
+    let channels: String = channels.chars().map(|channel| format!("{channel}{bits}")).collect();
+    Format::from_name(&format!("{channels}_{kind}"))
 }

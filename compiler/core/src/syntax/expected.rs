@@ -116,9 +116,6 @@ fn describe(node: Node<'_>, whole: Node<'_>, wanted: &str, remedy: Remedy) -> Pr
         }
         Some(_) => format!("`{token:.40}`"),
     };
-    // After a value, the `/` of a `/*` has been taken for a division.
-    let starts_comment = ["/*", "*/", "#", "--"].iter().any(|mark| rest.starts_with(mark))
-        || token == "*" && text[..start].ends_with('/');
     let mut end = start + token.len();
     if token.is_empty() {
         // Nothing stands here to point at, so point at what comes last.
@@ -126,7 +123,7 @@ fn describe(node: Node<'_>, whole: Node<'_>, wanted: &str, remedy: Remedy) -> Pr
         (start, end) = (before.floor_char_boundary(before.len().saturating_sub(1)), before.len());
     }
     let (help, meant) = match remedy {
-        _ if starts_comment => (comments::HELP.to_owned(), None),
+        _ if let Some(help) = habit(node, whole, token) => (help.to_owned(), None),
         Help(help) => (help.to_owned(), None),
         Words(words) => word_help(token, words),
     };
@@ -146,6 +143,28 @@ fn describe(node: Node<'_>, whole: Node<'_>, wanted: &str, remedy: Remedy) -> Pr
     }
     let start = whole.span().start + whole.text().find('{').unwrap_or(0) as u32;
     problem.label(Span { start, end: start + 1, file }, "this is never closed")
+}
+
+/// The help for a `token` that would be right in a shader language.
+fn habit(node: Node<'_>, whole: Node<'_>, token: &str) -> Option<&'static str> {
+    let (before, rest) = node.tree.text.split_at(node.span().start as usize);
+    let suffix = token.trim_end_matches(|c: char| c.is_ascii_digit());
+    // After a value, the `/` of a `/*` has been taken for a division.
+    if ["/*", "*/", "#", "--"].iter().any(|mark| rest.starts_with(mark))
+        || token == "*" && before.ends_with('/')
+    {
+        let is_directive = ["#include", "#define", "#if"].iter().any(|it| rest.starts_with(it));
+        let directives = "a graph has no preprocessor: write `use \"file\"`, `const` or `if`";
+        Some(if is_directive { directives } else { comments::HELP })
+    } else if before.ends_with(|c: char| c.is_ascii_digit())
+        && matches!(suffix, "f" | "F" | "u" | "U" | "h" | "e" | "E")
+    {
+        Some("a number has no suffix and no exponent: write it like `60` or `0.001`")
+    } else if (whole.rule(), node.rule()) == (Rule::argument, Rule::want_equals) {
+        Some("give each argument with its parameter's name, as in `Blur(source = lit)`")
+    } else {
+        None
+    }
 }
 
 /// What to put before the `found` token, if one token is all that is likely to be missing.

@@ -135,5 +135,11 @@ fn failure(
         (None, None) => (file, format!("{} ({})", last_words.unwrap_or("no message"), run.status)),
     };
     let message = format!("`{}` does not compile: {cause}", file.short());
-    ShaderError { message, labels, help: format!("correct what {} reports", run.tool) }
+    let help = match file.path().extension().is_some_and(|ending| ending == "wgsl") {
+        true => {
+            "only WGSL can include WGSL: write what you need of it in this shader's language".into()
+        }
+        false => format!("correct what {} reports", run.tool),
+    };
+    ShaderError { message, labels, help }
 }
