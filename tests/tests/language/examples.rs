@@ -88,3 +88,30 @@ fn the_indirect_draw_has_the_seeds_that_are_in_view() {
         assert!((1194..1300).contains(&seen), "{seen}");
     });
 }
+
+#[test]
+fn the_lanterns_light_the_scene_and_the_overlay_keeps_to_its_corner() {
+    const SIZE: [u32; 2] = [96, 54];
+    with_example("lanterns", |run| {
+        let mean_bin = |runner: &mut Runner| {
+            let histogram = gpu::read(runner, "histogram");
+            assert_eq!(histogram.iter().sum::<u32>(), SIZE[0] * SIZE[1] / 4);
+            let sum: u32 = histogram.iter().zip(0..).map(|(count, bin)| count * bin).sum();
+            f64::from(sum) / f64::from(SIZE[0] * SIZE[1] / 4)
+        };
+        let mut bare = run(SIZE, &[("overlay", "false")]);
+        let (usual, bright) =
+            (mean_bin(&mut bare), mean_bin(&mut run(SIZE, &[("lampPower", "10")])));
+        assert!(bright > usual + 0.5, "{usual}, then {bright}");
+
+        let (bare, covered) = (pixels(bare), pixels(run(SIZE, &[])));
+        let at = |x: u32, y: u32| bare[(x + y * SIZE[0]) as usize];
+        assert!(at(29, 19).iter().all(|&channel| channel > 220), "the sun is {:?}", at(29, 19));
+        assert!(at(85, 2)[2] > at(85, 2)[0], "the sky is {:?}", at(85, 2));
+        let changed: Vec<u32> = (0..SIZE[0] * SIZE[1])
+            .filter(|&at| bare[at as usize] != covered[at as usize])
+            .collect();
+        assert!(changed.len() > 100, "{}", changed.len());
+        assert!(changed.iter().all(|at| at % SIZE[0] > 70 && at / SIZE[0] > 42));
+    });
+}
