@@ -22,6 +22,7 @@ pub static FILES: &[(&str, &str)] = files![
     "std/temporal/color.wgsl",
     "std/temporal/composite.wgsl",
     "std/temporal/counts.wgsl",
+    "std/temporal/engine.rgraph",
     "std/temporal/estimate.wgsl",
     "std/temporal/frame.wgsl",
     "std/temporal/history.wgsl",

@@ -88,7 +88,7 @@ fn blend(scene: Scene, fresh: Fresh) -> Blended {
 
     // Samples off the pixel's centre differ from it by about as much as history does there. With
     // that taken off they flicker less, and they undo the blur of resampling.
-    let survival = history.a / (past.color.a + NO_WEIGHT);
+    let survival = select(history.a / (past.color.a + NO_WEIGHT), 0.0, believed > 0.0);
     var sum = fresh.sum - vec4f(past.bias * (scene.policy.recentering * survival * survival * fresh.sum.a), 0.0);
     let halted = scene.policy.resting && hasMark(past.surface, FAST_BIT);
     if halted || history.a < SETTLED_WEIGHT {

@@ -1,5 +1,6 @@
 // The space in which the resolve filters and clips: luma and two chromas (YCoCg). HDR colour is
-// compressed, so that one bright sample cannot outweigh all the others.
+// compressed, so that one bright sample cannot outweigh all the others. That is by its luma, which
+// no mixing or clipping can take beyond that of the samples.
 
 // The largest HDR value that is kept. It fits a 16-bit float.
 const MAX_RADIANCE: f32 = 60000.0;
@@ -14,27 +15,22 @@ fn inRange(color: vec3f) -> vec3f {
 #endif
 }
 
-fn brightest(rgb: vec3f) -> f32 {
-    return max(rgb.r, max(rgb.g, rgb.b));
-}
-
 fn toWorking(rgb: vec3f) -> vec3f {
     let luma = 0.5 * rgb.g + 0.25 * rgb.r + 0.25 * rgb.b;
     let color = vec3f(luma, 0.5 * (rgb.r - rgb.b), rgb.g - luma);
 #if HDR
-    return color * (1.0 / (exp2(-settings.exposure) + brightest(abs(rgb))));
+    return color * (1.0 / (exp2(-settings.exposure) + abs(luma)));
 #else
     return color;
 #endif
 }
 
 fn fromWorking(color: vec3f) -> vec3f {
-    let rgb = saturate(vec3f(color.x - color.z + color.y, color.x + color.z, color.x - color.z - color.y));
+    let rgb = vec3f(color.x - color.z + color.y, color.x + color.z, color.x - color.z - color.y);
 #if HDR
-    let white = exp2(-settings.exposure);
-    return rgb * (white / max(1.0 - brightest(rgb), white / MAX_RADIANCE));
+    return inRange(rgb * (exp2(-settings.exposure) / max(1.0 - abs(color.x), 1.0 / MAX_RADIANCE)));
 #else
-    return rgb;
+    return inRange(rgb);
 #endif
 }
 

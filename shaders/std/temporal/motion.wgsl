@@ -29,7 +29,7 @@ fn linearDepth(device: f32) -> f32 {
 
 #if ENGINE_MOTION
 
-// As std/temporal.rgraph lays it out and describes it.
+// As std/temporal/engine.rgraph lays it out and describes it.
 struct TemporalEngine {
     reprojection: mat4x4f,
     reactiveRect: vec4f,

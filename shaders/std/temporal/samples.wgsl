@@ -27,7 +27,12 @@ struct Samples {
 }
 
 fn colorAt(uv: vec2f) -> vec3f {
-    return textureSampleLevel(sceneColor, point, uv, 0.0).rgb;
+    let color = textureSampleLevel(sceneColor, point, uv, 0.0).rgb;
+#if HDR
+    return color;
+#else
+    return inRange(color);
+#endif
 }
 
 // Colour that is not finite counts as black.

@@ -108,8 +108,6 @@ fn gatherSurfaces(grid: Grid) -> Surfaces {
     surfaces.depth = linearDepth(device);
     surfaces.nearest = linearDepth(devices.x);
     surfaces.farthest = linearDepth(devices.y);
-    let farthest = surfaces.farthest + max(nearest.previousDepth.y - surfaces.nearest, 0.0);
-    surfaces.expected = vec2f(nearest.previousDepth.x * (1.0 - DEPTH_TOLERANCE), farthest * (1.0 + DEPTH_TOLERANCE));
     // On one sloping surface the nearest sample is always on the same side, and its motion would
     // push history further astray in every frame.
     let inFront = -range.x <= SILHOUETTE_STEP * range.y;
@@ -123,6 +121,8 @@ fn gatherSurfaces(grid: Grid) -> Surfaces {
     if surfaces.farthest > surfaces.nearest * (1.0 + LEAST_DEPTH_STEP) {
         let back = placeOf(grid, tagged.y);
         let behind = motionAt(back, devices.y).shift;
+        // Under reversed depth, a difference has lost most of a far background's digits.
+        surfaces.farthest = linearDepth(deviceDepth(back));
         topSquare = max(topSquare, dot(behind, behind));
         surfaces.stepped = !inFront || range.y > SILHOUETTE_STEP * -range.x;
         if surfaces.stepped {
@@ -140,6 +140,8 @@ fn gatherSurfaces(grid: Grid) -> Surfaces {
         // At an object's foot, both the nearest and the farthest sample may be the floor's.
         surfaces.parallax = max(max(distance(nearest.shift, behind), distance(nearest.shift, own.shift)), surfaces.crossing);
     }
+    let farthest = surfaces.farthest + max(nearest.previousDepth.y - surfaces.nearest, 0.0);
+    surfaces.expected = vec2f(nearest.previousDepth.x * (1.0 - DEPTH_TOLERANCE), farthest * (1.0 + DEPTH_TOLERANCE));
     surfaces.topSpeed = sqrt(topSquare);
     return surfaces;
 }

@@ -19,17 +19,24 @@ const HALVES: &str = "R16G16B16A16_SFLOAT";
 #[derive(Clone, Copy)]
 struct Sample {
     color: f32,
+    /// Multiplies it, for each channel.
+    tint: Vec3,
     distance: f32,
     motion: Vec2,
     reactive: u8,
 }
 
 fn still(color: f32) -> Sample {
-    Sample { color, distance: 5.0, motion: Vec2::ZERO, reactive: 0 }
+    Sample { color, tint: Vec3::ONE, distance: 5.0, motion: Vec2::ZERO, reactive: 0 }
 }
 
-const POISON: Sample =
-    Sample { color: f32::NAN, distance: f32::NAN, motion: Vec2::INFINITY, reactive: 0 };
+const POISON: Sample = Sample {
+    color: f32::NAN,
+    tint: Vec3::ONE,
+    distance: f32::NAN,
+    motion: Vec2::INFINITY,
+    reactive: 0,
+};
 
 /// Slanted stripes, two input pixels wide.
 fn stripes(uv: Vec2) -> f32 {
@@ -83,7 +90,9 @@ impl Engine<'_> {
             if inside { scene((at + 0.5 - jitter) / rect.size()) } else { POISON }
         }));
         let half = |value: f32| f16::from_f32(value).to_bits();
-        let colors = Vec::from_iter(samples.iter().map(|it| [half(it.color); 4]));
+        let colors = Vec::from_iter(
+            samples.iter().map(|it| (it.color * it.tint).extend(1.0).to_array().map(half)),
+        );
         let motions = Vec::from_iter(samples.iter().map(|it| it.motion.to_array().map(half)));
         let depth = |it: &Sample| self.projection.project_point3(Vec3::NEG_Z * it.distance).z;
         let depths = Vec::from_iter(samples.iter().map(depth));
@@ -377,6 +386,64 @@ fn exposure_makes_a_bright_scene_resolve_as_a_dim_one() {
 }
 
 #[test]
+fn bright_hues_side_by_side_make_no_firefly_and_no_dark_seam() {
+    let hues = [vec3(1.0, 0.6, 0.1), vec3(0.3, 1.0, 0.2), vec3(0.4, 0.5, 1.0), vec3(0.9, 0.1, 0.9)];
+    with_engines(|gpu, engine| {
+        for sharpness in [0.0, 1.0] {
+            let mut engine =
+                engine(gpu, UpscalerConfig { sharpness, ..config(ColorRange::LinearHdr) });
+            for frame in 0..8 {
+                let motion = vec2(0.01, 0.0);
+                let picture = engine.frame(|uv| {
+                    let uv = uv - frame as f32 * motion + 1.0;
+                    let hue = (7.0 * uv.x + uv.y) as usize + 2 * (5.0 * uv.y) as usize;
+                    Sample { tint: hues[hue % 4], motion, ..still(100.0) }
+                });
+                let wrong =
+                    picture.pixels.iter().find(|it| !(10.0..150.0).contains(&(it.x / 255.0)));
+                assert_eq!(wrong, None, "frame {frame}");
+            }
+        }
+    });
+}
+
+#[test]
+fn a_flat_colour_comes_out_as_it_went_in_at_any_exposure() {
+    with_engines(|gpu, engine| {
+        let mut engine = engine(gpu, config(ColorRange::LinearHdr));
+        for (exposure, color) in [(1e-6, 1000.0), (2.5e-5, 30_000.0), (1.0, 500.0), (1e4, 0.01)] {
+            for tint in [Vec3::ONE, vec3(1.0, -0.5, 0.5)] {
+                let scene = |_| Sample { tint, ..still(color) };
+                let picture =
+                    engine.try_frame(scene, |it| (it.exposure, it.reset) = (exposure, true));
+                let found = picture.unwrap().brightness() as f32 / 255.0;
+                assert!((found / color - 1.0).abs() < 0.005, "{color} at {exposure}: {found}");
+            }
+        }
+    });
+}
+
+#[test]
+fn neither_a_very_far_background_nor_a_far_camera_unsettles_a_still_picture() {
+    with_engines(|gpu, engine| {
+        let conventions = MotionConventions { source: MotionSource::Depth, ..Default::default() };
+        let [plain, deep, far] =
+            [(50.0, 0.0), (30_000.0, 0.0), (50.0, 1e5)].map(|(behind, place)| {
+                let mut engine =
+                    engine(gpu, UpscalerConfig { conventions, ..config(ColorRange::Display) });
+                engine.projection = perspective_infinite_reverse(1.0, 1.5, 0.1);
+                engine.view =
+                    Mat4::from_rotation_y(0.7) * Mat4::from_translation(Vec3::splat(place));
+                psnr(&engine.settle(|n, uv| {
+                    let distance = if stripes(uv) > 0.5 { 0.37 } else { behind };
+                    Sample { distance, ..striped(n, uv) }
+                }))
+            });
+        assert!((deep - plain).abs() < 0.2 && (far - plain).abs() < 0.2, "{plain} {deep} {far}");
+    });
+}
+
+#[test]
 fn sharpening_adds_contrast_with_no_halo_and_stays_out_of_history() {
     with_engines(|gpu, engine| {
         for config in [ColorRange::Display, ColorRange::LinearHdr].map(config) {
@@ -395,7 +462,7 @@ fn sharpening_adds_contrast_with_no_halo_and_stays_out_of_history() {
 #[test]
 fn bad_settings_and_frames_are_refused_and_change_nothing() {
     with_engines(|gpu, engine| {
-        let good = config(ColorRange::Display);
+        let good = config(ColorRange::LinearHdr);
         let mut engine = engine(gpu, good);
         let settled = psnr(&engine.settle(striped));
         let jitter = engine.upscaler.jitter();

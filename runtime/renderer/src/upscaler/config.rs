@@ -243,11 +243,20 @@ impl UpscaleFrame {
         }
     }
 
+    pub(super) fn exposure_in(&self, range: ColorRange) -> f32 {
+        if range == ColorRange::LinearHdr { self.exposure } else { 1.0 }
+    }
+
     pub(super) fn check(&self, config: &UpscalerConfig) -> Result<(), UpscaleError> {
         if self.images.reactive.is_some() != config.reactive_mask {
             return Err(UpscaleError::ReactiveMask);
         }
-        check_range("exposure", self.exposure, MAX_EXPOSURE.recip(), MAX_EXPOSURE)?;
+        check_range(
+            "exposure",
+            self.exposure_in(config.range),
+            MAX_EXPOSURE.recip(),
+            MAX_EXPOSURE,
+        )?;
         for shift in self.jitter.to_array() {
             check_range("jitter", shift, -1.0, 1.0)?;
         }

@@ -172,14 +172,13 @@ impl Upscaler {
             jitter: jitter.to_array(),
             jitter_velocity: conventions.jitter_velocity(seen.jitter, last.jitter).to_array(),
             feedback: config.feedback,
-            exposure: frame.exposure.log2(),
+            exposure: frame.exposure_in(config.range).log2(),
             sharpness: config.sharpness,
             ..TemporalFrame::default()
         };
-        let jittered = jitter_view_projection(seen.view_projection, jitter, viewport);
         let [reactive_rect, other_reactive_rect] = frame.reactive_regions.to_array();
         inputs.upload(graph::ENGINE)?[0] = TemporalEngine {
-            reprojection: last.reprojection_from(jittered).to_cols_array_2d(),
+            reprojection: last.reprojection_from(seen).to_cols_array_2d(),
             reactive_rect,
             other_reactive_rect,
             motion_scale: (config.motion_scale * conventions.scale(viewport)).to_array(),
@@ -206,8 +205,8 @@ impl Upscaler {
 }
 
 impl Seen {
-    /// From a later camera's UV and device depth to this one's UV times w, linear depth and w.
-    fn reprojection_from(self, later: Mat4) -> Mat4 {
+    /// From a later frame's jittered UV and device depth to this one's UV times w, linear depth and w.
+    fn reprojection_from(self, later: Self) -> Mat4 {
         let from_clip = self.depth.from_clip.as_dvec2();
         let linear = DMat4::from_cols(
             DVec4::X,
@@ -217,7 +216,9 @@ impl Seen {
         );
         let to_uv =
             DMat4::from_translation(dvec3(0.5, 0.5, 0.0)) * DMat4::from_scale(dvec3(0.5, 0.5, 1.0));
-        let to_world = (to_uv * later.as_dmat4()).inverse();
+        // Far from the origin, single floats would lose the jitter in the camera's matrix.
+        let jitter = DMat4::from_translation(later.jitter.as_dvec2().extend(0.0));
+        let to_world = (jitter * to_uv * later.view_projection.as_dmat4()).inverse();
         (to_uv * linear * self.view_projection.as_dmat4() * to_world).as_mat4()
     }
 }

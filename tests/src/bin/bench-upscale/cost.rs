@@ -2,8 +2,6 @@
 
 use rgraph_host::Gpu;
 use rgraph_plan::State;
-use rgraph_player::scenes::BuiltIn;
-
 use rgraph_runtime::raw::Owned;
 use rgraph_runtime::vk;
 
@@ -11,6 +9,7 @@ use crate::Result;
 use crate::contender::{Contender, Job, Ours, run};
 use crate::footage::{RGBA8, RGBA16F, Space, Studio, texture};
 use crate::fsr2::{Fsr2, Setup};
+use crate::sequences::Sequence;
 
 /// Output sizes, with the scales that give inputs of 720p, 1080p, 1080p and 1440p.
 pub const SIZES: [([u32; 2], f64); 4] = [
@@ -66,12 +65,12 @@ fn cost(gpu: &Gpu, contender: &mut dyn Contender, jobs: &[Job<'_>]) -> Result<Co
     Ok(Cost { gpu_ms: Some(gpu_ms), memory_mib })
 }
 
-/// A row for 8-bit display colour, and one for linear half floats, on the moving default scene.
-pub fn measure(gpu: &Gpu, output: [u32; 2], scale: f64) -> Result<Vec<Row>> {
+/// A row for 8-bit display colour, and one for linear half floats.
+pub fn measure(gpu: &Gpu, sequence: &Sequence, output: [u32; 2], scale: f64) -> Result<Vec<Row>> {
     let frames = if gpu.is_software() { 1 } else { 1 + LOOP_FRAMES };
     let shots = {
         let mut studio = Studio::new(output, false)?;
-        let mut scene = BuiltIn::Orrery.load(&mut studio.renderer)?;
+        let mut scene = sequence.load(&mut studio.renderer)?;
         studio.film(&mut *scene, scale, frames)?
     };
     let geometries = shots.iter().map(|shot| shot.geometry(gpu)).collect::<Result<Vec<_>>>()?;

@@ -45,6 +45,9 @@ struct Arguments {
     /// Plays only these sequences
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     only: Vec<String>,
+    /// The sequence for cost
+    #[arg(long, value_name = "NAME", default_value = "orrery")]
+    timed: String,
     /// The output size for quality
     #[arg(long, value_name = "WxH", default_value = "320x240", value_parser = rgraph_plan::parse_extent)]
     size: [u32; 2],
@@ -67,15 +70,16 @@ impl Arguments {
         self.parts.is_empty() || self.parts.contains(&part)
     }
 
-    fn sequences(&self) -> Result<Vec<Sequence>> {
+    /// Those with these names, or all if there is none.
+    fn sequences(&self, only: &[String]) -> Result<Vec<Sequence>> {
         // Files come first, so that a bad one is found early.
         let files = self.scene.iter().cloned().map(Sequence::file);
         let mut all: Vec<_> = files.chain(Sequence::all()).collect();
         let names: Vec<_> = all.iter().map(|it| it.name.as_str()).collect();
-        if let Some(name) = self.only.iter().find(|it| !names.contains(&it.as_str())) {
+        if let Some(name) = only.iter().find(|it| !names.contains(&it.as_str())) {
             return Err(format!("`{name}` is none of the sequences: {}", names.join(", ")).into());
         }
-        all.retain(|it| self.only.is_empty() || self.only.contains(&it.name));
+        all.retain(|it| only.is_empty() || only.contains(&it.name));
         Ok(all)
     }
 }
@@ -115,11 +119,12 @@ fn score<'a>(
 }
 
 fn run(arguments: &Arguments) -> Result<()> {
-    let sequences = arguments.sequences()?;
+    let sequences = arguments.sequences(&arguments.only)?;
     if let Some(folder) = &arguments.pictures {
         std::fs::create_dir_all(folder)
             .map_err(|error| format!("{}: {error}", folder.display()))?;
     }
+    let timed = arguments.sequences(std::slice::from_ref(&arguments.timed))?.remove(0);
     let gpu = contender::open()?;
     let mut results = output::Results {
         device: format!("{} ({})", gpu.name(), gpu.driver()),
@@ -135,7 +140,7 @@ fn run(arguments: &Arguments) -> Result<()> {
         results.conventions = quality::conventions(&gpu, arguments)?;
     }
     for (output, scale) in cost::SIZES.into_iter().filter(|_| arguments.wants(Part::Cost)) {
-        results.cost.extend(cost::measure(&gpu, output, scale)?);
+        results.cost.extend(cost::measure(&gpu, &timed, output, scale)?);
     }
     if arguments.json {
         results.print_json();
