@@ -136,11 +136,15 @@ impl Engine<'_> {
             self.upscaler.retire(id);
         }
         let bytes = target.read(0).unwrap();
-        let reds = bytes.chunks(4 * white.len()).map(|texel| match hdr {
-            true => 255.0 * f16::from_bits(pod_read_unaligned(&texel[..2])).to_f32(),
-            false => texel[0].into(),
-        });
-        Ok(Image { width: output[0] as usize, pixels: reds.map(Vec3::splat).collect() })
+        let level = |channel: &[u8]| match hdr {
+            true => 255.0 * f16::from_bits(pod_read_unaligned(channel)).to_f32(),
+            false => channel[0].into(),
+        };
+        let levels = Vec::from_iter(bytes.chunks(white.len()).map(level));
+        Ok(Image {
+            width: output[0] as usize,
+            pixels: levels.chunks(4).map(Vec3::from_slice).collect(),
+        })
     }
 
     fn frame(&mut self, scene: impl Fn(Vec2) -> Sample) -> Image {
@@ -399,8 +403,9 @@ fn bright_hues_side_by_side_make_no_firefly_and_no_dark_seam() {
                     let hue = (7.0 * uv.x + uv.y) as usize + 2 * (5.0 * uv.y) as usize;
                     Sample { tint: hues[hue % 4], motion, ..still(100.0) }
                 });
-                let wrong =
-                    picture.pixels.iter().find(|it| !(10.0..150.0).contains(&(it.x / 255.0)));
+                // The hues' own lumas are from 50 to 62.5.
+                let luma = |pixel: &Vec3| pixel.dot(vec3(0.25, 0.5, 0.25)) / 255.0;
+                let wrong = picture.pixels.iter().find(|it| !(49.0..66.0).contains(&luma(it)));
                 assert_eq!(wrong, None, "frame {frame}");
             }
         }
@@ -416,7 +421,7 @@ fn a_flat_colour_comes_out_as_it_went_in_at_any_exposure() {
                 let scene = |_| Sample { tint, ..still(color) };
                 let picture =
                     engine.try_frame(scene, |it| (it.exposure, it.reset) = (exposure, true));
-                let found = picture.unwrap().brightness() as f32 / 255.0;
+                let found = picture.unwrap().at(9, 9).x / 255.0;
                 assert!((found / color - 1.0).abs() < 0.005, "{color} at {exposure}: {found}");
             }
         }
