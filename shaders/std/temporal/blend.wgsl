@@ -88,7 +88,7 @@ fn blend(scene: Scene, fresh: Fresh) -> Blended {
 
     // Samples off the pixel's centre differ from it by about as much as history does there. With
     // that taken off they flicker less, and they undo the blur of resampling.
-    let survival = select(history.a / (past.color.a + NO_WEIGHT), 0.0, believed > 0.0);
+    let survival = history.a / (past.color.a + NO_WEIGHT);
     var sum = fresh.sum - vec4f(past.bias * (scene.policy.recentering * survival * survival * fresh.sum.a), 0.0);
     let halted = scene.policy.resting && hasMark(past.surface, FAST_BIT);
     if halted || history.a < SETTLED_WEIGHT {
@@ -106,7 +106,9 @@ fn blend(scene: Scene, fresh: Fresh) -> Blended {
 
     let weight = history.a + sum.a;
     let mean = (history.rgb * history.a + sum.rgb) / weight;
-    let color = select(clamp(mean, scene.samples.least, scene.samples.greatest), mean, believed > 0.0);
+    // Compressed HDR has no room above the brightest luma.
+    let held = vec3f(min(mean.x, max(history.x, scene.samples.greatest.x)), mean.yz);
+    let color = select(clamp(mean, scene.samples.least, scene.samples.greatest), held, believed > 0.0);
     let depth = select(scene.surfaces.depth, scene.surfaces.farthest, hold != 0u);
     let marks = scene.policy.marks | hold | select(0u, ACCEPTED_BIT, history.a > 0.0);
     // What made a pixel reactive may have left it by the next frame, with no change of depth.

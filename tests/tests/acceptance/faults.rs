@@ -67,7 +67,7 @@ fn flicker_hidden_by_dimming_and_blurring() {
 fn history_that_is_neither_rejected_nor_clipped() {
     let unrejected = ("accepts(scene.policy, scene.surfaces, surface)", "true");
     let unclipped = ("clipHistory(past.color, scene.bounds)", "past.color");
-    let unclamped = ("mean, believed > 0.0)", "mean, true)");
+    let unclamped = ("held, believed > 0.0)", "mean, true)");
     let unwary = ("VIGILANCE * policy.moving", "0.0");
     let unhalted = ("scene.policy.resting &&", "false &&");
     let door = |studio: &mut Studio<'_>| drop(trails::leaves_no_trail(studio, BuiltIn::Door));
