@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use crate::lines::lines;
 use crate::text::tokens;
 
 /// How many errors of one compilation are kept.
@@ -79,7 +80,13 @@ fn position(text: &str) -> Option<(Position<'_>, &str)> {
 /// The bytes of `source` that a message is about: the token at its column, or the one that it
 /// quotes first, or else the line.
 pub fn range(source: &str, position: &Position, message: &str) -> Range<usize> {
-    let lines = source.trim_end().split_inclusive('\n').take(position.line.max(1));
+    let source = source.trim_end();
+    let mut all: Vec<_> = source.split_inclusive('\n').collect();
+    // Slang counts a lone CR as a line end, and glslang does not.
+    if all.len() < position.line {
+        all = lines(source).collect();
+    }
+    let lines = all.into_iter().take(position.line.max(1));
     let (start, line) = lines.fold((0, ""), |(start, last), line| (start + last.len(), line));
     let quoted = message.split('\'').nth(1);
     let token = tokens(line, 0).find(|token| match position.column {
@@ -123,6 +130,14 @@ mod tests {
         for end in ["\n", "\r\n"] {
             let rule = format!("out: Cargo.toml \\{end}  src/lib.rs{end}");
             assert_eq!(prerequisites(&rule), Some(vec!["Cargo.toml".into(), "src/lib.rs".into()]));
+        }
+    }
+
+    #[test]
+    fn a_line_is_found_whether_or_not_the_compiler_counts_lone_returns() {
+        for (line, column) in [(3, Some(2)), (1, None)] {
+            let position = Position { path: "a", line, column };
+            assert_eq!(range("a\rb\r oops;\r", &position, "'oops' is unknown"), 5..9);
         }
     }
 
