@@ -132,7 +132,7 @@ fn scrolling(trial: &mut Trial<'_>) {
         };
         let later = (0..4).map(|n| error(20 + n, 1 + n)).sum::<f64>() / 4.0;
         trial.expect(
-            &format!("at {speed} pixels a frame, the error {later:.5} over the first frame's"),
+            &format!("at {speed} pixels a frame, the error over the first frame's"),
             later / error(0, 0),
             0.0..=0.9,
         );

@@ -100,7 +100,7 @@ fn the_views_show_the_reservoirs_own_numbers() {
             (DebugView::Shift, 1, vec3(255.0, 0.0, 0.0)),
             (DebugView::Shift, 2, vec3(0.0, 153.0, 51.0)),
             (DebugView::SpatialAa, 1, heat(1.0)),
-            (DebugView::SpatialAa, 4, heat(0.0)),
+            (DebugView::SpatialAa, 64, heat(0.375)),
             (DebugView::Flicker, 1, heat(1.0)),
             (DebugView::Flicker, 2, heat(0.0)),
             (DebugView::Recovery, 2, vec3(0.0, 0.0, 255.0)),
@@ -111,6 +111,10 @@ fn the_views_show_the_reservoirs_own_numbers() {
                 "{shown} in frame {frames}: {found}, not {wanted}"
             );
         }
+        for (frames, wanted) in [(1, [255; 3]), (4, [0; 3])] {
+            let sky = view(lab, DebugView::SpatialAa, Front, frames, |_| alone(wide()));
+            assert_eq!(color(&sky, 24, 4), wanted);
+        }
         let passing = view(lab, DebugView::Recovery, Surfaces, 3, |n| {
             alone(moved(wide(), 0.0, 5.0 * n - 5.0, DEPTH))
         });
@@ -120,17 +124,14 @@ fn the_views_show_the_reservoirs_own_numbers() {
 
 #[test]
 fn the_count_is_capped() {
-    // Without a cap this would count 896, and the view would stay white. With it, the frame after
-    // a small change has a share of at least a fifth.
-    let heavy = |gain| Proposal {
+    // A frame counts 128 beside a history of 512, so it has a fifth of the light.
+    let heavy = || Proposal {
         represented_candidate_count: 64,
-        material: Material { gain, ..wide().material },
         ..card([24.0, 16.0], 90.0, 0.0, DEPTH, Vec3::ONE)
     };
     with_lab(|lab| {
         let mut renderer = lab.renderer(lab.ours(), plain(SIZE));
-        let film =
-            Vec::from_iter((0..30).map(|_| alone(noisy(heavy(1.0), 1.0)).light(&mut renderer)));
+        let film = Vec::from_iter((0..30).map(|_| alone(noisy(heavy(), 1.0)).light(&mut renderer)));
         // Two samples are off by a third, on average.
         let step = film[29].mean_error(&film[28]);
         assert!((0.06..0.08).contains(&step), "{step}");

@@ -92,8 +92,10 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let cell = vec2i((vec2f(id.xy) + 0.5) * vec2f(view.grid) / vec2f(size));
     let pair = loadPair(row3, cell);
     var sample = pair.surfaces;
+    var antiAliasing = rawness(sample);
     if push.layer == ONLY_TUBES || (push.layer != ONLY_SURFACES && isValid(pair.tubes)) {
         sample = pair.tubes;
+        antiAliasing = spreadShare(sample, 0.0) * f32(sample.control.support.a > 0.0);
     }
     var shown: vec3f;
     switch push.shown {
@@ -102,7 +104,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         case 2u: { shown = picture(loadPair(row2, cell)); }
         case 3u: { shown = picture(pair); }
         case 12u: { shown = vec3f(0.0, f32(pair.surfaces.guide.isRecovered), f32(pair.surfaces.guide.isHidden)); }
-        case 13u: { shown = heat(rawness(sample)); }
+        case 13u: { shown = heat(antiAliasing); }
         case 14u: {
             let change = abs(picture(pair) - picture(loadPair(past, cell)));
             shown = heat(max(change.r, max(change.g, change.b)) / FULL_FLICKER);

@@ -23,7 +23,25 @@ fn surfaceLight(surfaces: FieldReservoirSample) -> vec3f {
     return min(select(surfaces.colorTravel.color, estimate(surfaces), isValid(surfaces)), vec3f(MAX_LIGHT));
 }
 
-// From 0 to 1: how much a reservoir needs spatial anti-aliasing, for want of history.
+// From 0 to 1: how much a reservoir of surfaces needs spatial anti-aliasing, for want of history.
 fn rawness(sample: FieldReservoirSample) -> f32 {
     return saturate(1.0 - sample.guide.age / GROWN_AGE) * f32(sample.metadata.field != NO_FIELD);
+}
+
+// The support has no noise but is an approximation, so a still cell's own samples take over from
+// it, about the first of these numbers of sample positions. At the second it has no say.
+const SPREAD_POSITIONS = vec2f(128.0, 256.0);
+// It changes such a cell's coverage by no more than this many of its positions.
+const SPREAD_REACH = 3.0;
+
+// How much of the way a cell goes to a spread light whose coverage differs by `change`.
+fn spreadShare(tubes: FieldReservoirSample, change: f32) -> f32 {
+    // History that has moved was carried by the support, so it knows no better.
+    if tubes.domain.shift != IDENTITY_SHIFT {
+        return 1.0;
+    }
+    let positions = (tubes.guide.age + 1.0) * f32(view.candidateCount);
+    let grown = positions / SPREAD_POSITIONS;
+    let share = saturate(1.0 - grown.y * grown.y) / (1.0 + grown.x * grown.x);
+    return share * SPREAD_REACH / max(positions * abs(change), SPREAD_REACH);
 }

@@ -9,24 +9,6 @@
 @group(0) @binding(5) var surfaceCells: texture_storage_2d<rgba16float, write>;
 @group(0) @binding(6) var tubeCells: texture_storage_2d<rgba16float, write>;
 
-// The support has no noise but is an approximation, so a still cell's own samples take over from
-// it, about the first of these numbers of sample positions. At the second it has no say.
-const SPREAD_POSITIONS = vec2f(128.0, 256.0);
-// It changes such a cell's coverage by no more than this many of its positions.
-const SPREAD_REACH = 3.0;
-
-// How much of the way a cell goes to a spread light whose coverage differs by `change`.
-fn spreadShare(tubes: FieldReservoirSample, change: f32) -> f32 {
-    // History that has moved was carried by the support, so it knows no better.
-    if tubes.domain.shift != IDENTITY_SHIFT {
-        return 1.0;
-    }
-    let positions = (tubes.guide.age + 1.0) * f32(view.candidateCount);
-    let grown = positions / SPREAD_POSITIONS;
-    let share = saturate(1.0 - grown.y * grown.y) / (1.0 + grown.x * grown.x);
-    return share * SPREAD_REACH / max(positions * abs(change), SPREAD_REACH);
-}
-
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let cell = vec2i(id.xy);
