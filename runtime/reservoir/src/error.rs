@@ -22,7 +22,7 @@ pub enum Error {
     #[error("the bundle's graph `{0}` does not have the interface of the Reservoir graph")]
     ForeignBundle(String),
     #[error(transparent)]
-    Ui(#[from] rgraph_renderer::Error),
+    Renderer(#[from] rgraph_renderer::Error),
     #[error(transparent)]
     Host(#[from] rgraph_host::Error),
     #[error(transparent)]

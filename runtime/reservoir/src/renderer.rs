@@ -133,9 +133,11 @@ impl ReservoirRenderer {
     /// A whole bundle is trusted as a library would be.
     pub unsafe fn reload_shaders(&mut self, bundle: &[u8]) -> Result<(), Error> {
         let loaded = rgraph_runtime::load(bundle)?;
-        if loaded.interface_fingerprint() != graph::graph()?.interface_fingerprint() {
+        let known = graph::graph()?;
+        if loaded.interface_fingerprint() != known.interface_fingerprint() {
             return Err(Error::ForeignBundle(loaded.name.clone()));
         }
+        rgraph_renderer::check_fit(&known, &loaded, &[])?;
         // SAFETY: the caller vouches for the graph, and no set layout is given.
         let program = unsafe { Program::new(self.gpu.device(), loaded, Default::default()) }?;
         self.wait_until(|_| false)?;

@@ -103,3 +103,16 @@ fn history_ends_for_its_reasons_and_the_grid_follows_the_budget_alone() {
         assert_eq!(next(&mut renderer, false).0, Reason::ShaderReload);
     });
 }
+
+#[test]
+fn a_bundle_that_would_refuse_a_frame_is_refused_itself() {
+    let narrower = ("bloom: f32 in 0..=1", "bloom: f32 in 0..=0.125");
+    let bundle = compile("reservoir.rgraph", &[narrower], &[]).unwrap().to_bundle();
+    with_lab(|lab| {
+        let mut renderer = lab.renderer(lab.ours(), ReservoirConfig::new(SIZE));
+        // SAFETY: the bundle comes from the compiler and the shipped shaders.
+        let error = unsafe { renderer.reload_shaders(&bundle) }.unwrap_err().to_string();
+        assert!(error.contains("`bloom` has a narrower range"), "{error}");
+        scene().render(&mut renderer);
+    });
+}
