@@ -115,3 +115,16 @@ fn the_resolve_keeps_hdr_colour_stays_in_its_rectangle_and_admits_no_nan() {
         }
     }
 }
+
+#[test]
+fn the_resolve_refuses_an_engines_motion_that_is_not_declared() {
+    for (old, new) in [
+        ("velocity: R32G32B32A32_SFLOAT", "velocity: R32G32_SFLOAT"),
+        ("depthHistory = depths,", "depthHistory = depths, masked = true,"),
+    ] {
+        let mut compiler = rgraph_compiler::Compiler::new(Default::default());
+        let output = compiler.compile_text("test.rgraph", &HDR_GRAPH.replace(old, new));
+        let shown: String = output.diagnostics.iter().map(|it| it.render(false)).collect();
+        assert!(shown.contains("rgc::contract"), "{new}: {shown}");
+    }
+}

@@ -236,9 +236,13 @@ fn a_bundle_that_refuses_its_first_frame_gives_way_to_the_last_good_one() {
     let mut desktop = Desktop::open(folder.path(), &format!("{YARD} --bundle a.rgplan"));
     let before = desktop.shows("before-refusal", |it| is_chosen(it, OFF));
     swap_red_and_blue(folder.path());
-    edit(folder.path(), "scene.rgraph", "slotCount: u32 =", "slotCount: u32 in 0..=1 =");
+    let idle = "@compute @workgroup_size(1) fn main() {}";
+    std::fs::write(folder.path().join("graphs/idle.wgsl"), idle).unwrap();
+    let huge =
+        r#"compute Huge { keep; shader "idle.wgsl"; dispatch groups(1, 100000 + frame, 1) }"#;
+    edit(folder.path(), "off.rgraph", "graph Off {", &format!("graph Off {{\n{huge}"));
     build();
-    assert!(desktop.player.expect("not reloaded: ").contains("slotCount"));
+    assert!(desktop.player.expect("not reloaded: ").contains("Huge"));
     desktop.shows("gave-way", |it| has_red_text(it) && resembles(it, &before));
     desktop.close();
 }
