@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 use clap::Args;
 use rgraph_compiler::Compiler;
 use rgraph_plan::{Graph, ParamId};
-use rgraph_spirv::Stamps;
+use rgraph_spirv::{Stamps, ToolCache};
 
 use crate::failure::{Failure, Outcome};
 use crate::input::Selection;
@@ -42,11 +42,12 @@ impl Build {
     }
 
     fn watch(&self) -> Outcome {
-        let mut watched = Stamps::default();
+        let (mut watched, cache) = (Stamps::default(), ToolCache::in_memory());
         let mut has_started = false;
         loop {
             watched.renew(&self.file);
-            let (started, mut compiler) = (SystemTime::now(), self.selection.compiler());
+            let started = SystemTime::now();
+            let mut compiler = self.selection.compiler().with_cache(cache.clone());
             match self.build(&mut compiler) {
                 Ok(()) => {}
                 // Later on, it is an edit that has made the call wrong, and the next may undo that.

@@ -4,11 +4,14 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use rgraph_plan::{Schedule, VerifyError};
+use rgraph_spirv::ToolCache;
 
 use crate::{Bindings, Compiler, Settings, with_stack, write_atomically};
 
 /// The file that `rgraph_runtime::include_graphs!` includes.
 const SOURCE_FILE: &str = "rgraph.rs";
+/// Where in `OUT_DIR` the results of other compilers wait for the next run.
+const CACHE_FOLDER: &str = "rgraph-cache";
 
 /// The graphs of a crate. All that one `Build` compiles share one module of record types.
 ///
@@ -83,8 +86,11 @@ impl Build {
     /// from `main`.
     #[must_use = "return it from `main`, or a broken graph won't fail the build"]
     pub fn run(self) -> ExitCode {
-        let built = match std::env::var_os("OUT_DIR") {
-            Some(folder) => self.write_to(folder.as_ref()),
+        let built = match std::env::var_os("OUT_DIR").map(PathBuf::from) {
+            Some(folder) => {
+                let cache = ToolCache::in_folder(folder.join(CACHE_FOLDER));
+                with_stack(|| self.build(self.compiler().with_cache(cache), &folder))
+            }
             None => Built { dependencies: Vec::new(), outcome: Err(BuildError::NoOutDir) },
         };
         for path in &built.dependencies {
@@ -114,14 +120,16 @@ impl Build {
     /// Compiles and verifies the graphs, and writes `rgraph.rs` and their bundles to `folder`:
     /// for build systems other than Cargo. It prints nothing.
     pub fn write_to(&self, folder: &Path) -> Built {
-        with_stack(|| self.build(folder))
+        with_stack(|| self.build(self.compiler(), folder))
     }
 
-    fn build(&self, folder: &Path) -> Built {
+    fn compiler(&self) -> Compiler {
+        Compiler::new(Settings { include: self.include.clone(), schedule: self.schedule })
+    }
+
+    fn build(&self, mut compiler: Compiler, folder: &Path) -> Built {
         let (mut graphs, mut messages, mut failed) = (Vec::new(), Vec::new(), false);
         let mut dependencies = self.files.clone();
-        let mut compiler =
-            Compiler::new(Settings { include: self.include.clone(), schedule: self.schedule });
         for file in &self.files {
             let output = compiler.compile(file);
             failed |= output.has_errors() || self.deny_warnings && !output.diagnostics.is_empty();

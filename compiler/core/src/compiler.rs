@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rgraph_plan::{Graph, Schedule};
-use rgraph_spirv::{FileName, Files, Location, Shaders, SourceFile};
+use rgraph_spirv::{FileName, Files, Location, Shaders, SourceFile, ToolCache};
 
 use crate::diagnostic::{Code, Diagnostic, Label, Problem, Report};
 use crate::expand::Expander;
@@ -79,6 +79,12 @@ impl Compiler {
             shaders: Shaders::default(),
             schedule: settings.schedule,
         }
+    }
+
+    /// Runs no compiler of GLSL, HLSL or Slang whose result `cache` has, and adds to it.
+    pub fn with_cache(mut self, cache: ToolCache) -> Self {
+        self.shaders.use_cache(cache);
+        self
     }
 
     /// Compiles a file.

@@ -36,6 +36,7 @@ pub use compiler::{Compiler, Output, Settings};
 pub use diagnostic::{Code, Diagnostic, Edit, Fix, Label};
 pub use ir::abi::type_text;
 pub use rgraph_plan::write_atomically;
+pub use rgraph_spirv::ToolCache;
 pub use source_map::{PassSource, SourceMap};
 pub use stack::with_stack;
 pub use syntax::format;

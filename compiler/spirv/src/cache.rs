@@ -29,17 +29,21 @@ impl<T> Default for DefineCache<T> {
 }
 
 impl<T: Clone> DefineCache<T> {
+    pub fn known(&mut self, defines: &Defines) -> Option<T> {
+        self.groups.iter_mut().find_map(|group| {
+            let key = group.key(defines);
+            group.results.get(&key).cloned()
+        })
+    }
+
     /// The known result, or that of `compile`, which fills in the files that it read.
     pub fn get(
         &mut self,
         defines: &Defines,
         compile: impl FnOnce(&mut Option<Vec<Arc<SourceFile>>>) -> T,
     ) -> T {
-        for group in &mut self.groups {
-            let key = group.key(defines);
-            if let Some(result) = group.results.get(&key) {
-                return result.clone();
-            }
+        if let Some(result) = self.known(defines) {
+            return result;
         }
         let mut sources = None;
         let result = compile(&mut sources);

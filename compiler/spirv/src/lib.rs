@@ -17,7 +17,7 @@ mod wgsl;
 
 pub use compiled::*;
 pub use entry::{stage_name, stages};
-pub use external::Tools;
+pub use external::{ToolCache, Tools};
 pub use files::*;
 pub use lines::{line_at, line_starts};
 pub use search::*;

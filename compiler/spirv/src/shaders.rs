@@ -7,8 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::cache::{DefineCache, Defines};
 use crate::constant::{Settable, Values};
-use crate::external::{self, Outline, Tools};
-use crate::language::Language;
+use crate::external::{self, Compilation, Outline, POLL_INTERVAL, Sources, ToolCache, Tools};
+use crate::language::{External, Language};
 use crate::{Compiled, Constant, FileName, Files, Request, ShaderError, entry, spirv, text, wgsl};
 
 type Outcome<T> = Result<T, ShaderError>;
@@ -34,6 +34,7 @@ type Input = (FileName, Option<(String, ShaderStage)>);
 #[derive(Default)]
 pub struct Shaders {
     tools: Tools,
+    tool_cache: Option<ToolCache>,
     /// Keys of `units`.
     loaded: FxHashMap<Input, DefineCache<Outcome<usize>>>,
     /// Defines that differ often select the same WGSL.
@@ -56,6 +57,36 @@ impl Shaders {
         Self { tools, ..Self::default() }
     }
 
+    /// Takes from `cache` what another compiler has made before, and adds the rest to it.
+    pub fn use_cache(&mut self, cache: ToolCache) {
+        self.tool_cache = Some(cache);
+    }
+
+    /// Runs the other compilers that these requests need, one for each core at a time, so that
+    /// [`Shaders::compile`] won't wait for them. That is what reports any error.
+    pub fn compile_ahead(&mut self, files: &mut Files, requests: &[Request]) {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let (mut waiting, mut started) = (requests.iter(), FxHashSet::default());
+        let mut running = Vec::new();
+        loop {
+            while running.len() < cores
+                && let Some(request) = waiting.next()
+            {
+                running.extend(self.start_if_new(files, request, &mut started));
+            }
+            if running.is_empty() {
+                return;
+            }
+            match running.iter_mut().position(|(compilation, ..)| compilation.is_over()) {
+                Some(at) => {
+                    let (compilation, input, defines) = running.swap_remove(at);
+                    _ = self.finish(files, input, &defines, Ok(compilation));
+                }
+                None => std::thread::sleep(POLL_INTERVAL),
+            }
+        }
+    }
+
     /// Compiles and reflects an entry point. Requests that differ only in defines and constants
     /// which the file doesn't have give the same `Arc`.
     pub fn compile(&mut self, files: &mut Files, request: &Request) -> Outcome<Arc<Compiled>> {
@@ -65,15 +96,7 @@ impl Shaders {
             Language::Wgsl => self.load_wgsl(files, file, &defines)?,
             Language::Spirv => self.load_spirv(files, file)?,
             Language::External(language) => {
-                let input = (file.clone(), Some((request.entry.clone(), request.stage)));
-                self.loaded.entry(input).or_default().get(&defines, |read| {
-                    let (program, outline) =
-                        external::compile(&self.tools, files, request, language, &defines, read)?;
-                    Ok(add(
-                        &mut self.units,
-                        Program::Spirv(Box::new(program), Some(Box::new(outline))),
-                    ))
-                })?
+                self.load_external(files, request, language, &defines)?
             }
         };
         self.units.all.get_mut(&index).expect("a loaded unit is kept").compile(request)
@@ -141,6 +164,64 @@ impl Shaders {
         })
     }
 
+    fn load_external(
+        &mut self,
+        files: &mut Files,
+        request: &Request,
+        language: External,
+        defines: &Defines,
+    ) -> Outcome<usize> {
+        let input = external_input(request);
+        self.loaded.get_mut(&input).and_then(|all| all.known(defines)).unwrap_or_else(|| {
+            let compilation = Sources::scan(files, &request.file)
+                .and_then(|sources| self.start(files, sources, request, language, defines));
+            self.finish(files, input, defines, compilation)
+        })
+    }
+
+    /// Nothing if the request needs no other compiler, can't start one, or is as good as one that
+    /// is known or among `started`.
+    fn start_if_new(
+        &mut self,
+        files: &mut Files,
+        request: &Request,
+        started: &mut FxHashSet<(Input, Defines)>,
+    ) -> Option<(Compilation, Input, Defines)> {
+        let Ok(Language::External(language)) = Language::of(&request.file) else { return None };
+        let (input, defines) = (external_input(request), checked(&request.defines).ok()?);
+        if self.loaded.get_mut(&input).is_some_and(|all| all.known(&defines).is_some()) {
+            return None;
+        }
+        let sources = Sources::scan(files, &request.file).ok()?;
+        started.insert((input.clone(), sources.mentioned(&defines))).then_some(())?;
+        Some((self.start(files, sources, request, language, &defines).ok()?, input, defines))
+    }
+
+    fn start(
+        &self,
+        files: &Files,
+        sources: Sources,
+        request: &Request,
+        language: External,
+        defines: &Defines,
+    ) -> Outcome<Compilation> {
+        let means = (&self.tools, self.tool_cache.as_ref());
+        Compilation::start(means, sources, files.include(), request, language, defines)
+    }
+
+    fn finish(
+        &mut self,
+        files: &mut Files,
+        input: Input,
+        defines: &Defines,
+        compilation: Outcome<Compilation>,
+    ) -> Outcome<usize> {
+        self.loaded.entry(input).or_default().get(defines, |read| {
+            let (program, outline) = compilation?.finish(files, read)?;
+            Ok(add(&mut self.units, Program::Spirv(Box::new(program), Some(Box::new(outline)))))
+        })
+    }
+
     fn load_spirv(&mut self, files: &mut Files, file: &FileName) -> Outcome<usize> {
         self.loaded.entry((file.clone(), None)).or_default().get(&Defines::new(), |_| {
             let bytes = files.bytes(file).map_err(|error| ShaderError::unreadable(file, &error))?;
@@ -161,6 +242,10 @@ pub fn reflect_spirv(
     let values = Settable::values(&program.constants, constants)?;
     let compile = |index| program.compile(file, index, &values).map_err(|fault| fault.of(file));
     (0..program.entries().len()).map(compile).collect()
+}
+
+fn external_input(request: &Request) -> Input {
+    (request.file.clone(), Some((request.entry.clone(), request.stage)))
 }
 
 fn checked(defines: &[(String, Constant)]) -> Outcome<Defines> {

@@ -30,6 +30,10 @@ use memo::Memo;
 pub use record::{can_hold, same_layout};
 use survey::Survey;
 
+/// How many passes have their shaders compiled side by side. All at once would let a graph that
+/// is past the limit of errors run compilers for long after.
+const PASSES_AHEAD: usize = 256;
+
 /// A stage of a pipeline, compiled.
 #[derive(Clone)]
 struct Shader {
@@ -106,10 +110,14 @@ impl<'c> Linker<'c> {
             undeclared_writes: Vec::new(),
         };
         let mut host_sets = host_sets::HostSets::default();
-        for (pass, index) in frame.passes.iter_mut().zip(0..) {
+        for index in 0..frame.passes.len() {
             if report.should_stop() {
                 return;
             }
+            if index % PASSES_AHEAD == 0 {
+                self.compile_ahead(frame.passes[index..].iter().take(PASSES_AHEAD));
+            }
+            let pass = &mut frame.passes[index];
             let mut is_incomplete = false;
             if !self.link_once(&mut link, pass) {
                 // What the sets name may be written by the shaders that could not be read.
@@ -135,6 +143,24 @@ impl<'c> Linker<'c> {
             for problem in link.problems.drain(..) {
                 report.add(within_calls(problem, &pass.calls));
             }
+        }
+    }
+
+    /// Runs the other compilers that these passes need, side by side.
+    fn compile_ahead<'p>(&mut self, passes: impl Iterator<Item = &'p ir::Pass<'c>>)
+    where
+        'c: 'p,
+    {
+        let mut requests = Vec::new();
+        for ir::Pipeline { stages, setup, .. } in passes.flat_map(|pass| &pass.pipelines) {
+            for stage in stages.iter().filter(|it| !it.syntax.path.text.ends_with(".wgsl")) {
+                if !self.stages.contains_key(&stage_key(stage, setup)) {
+                    requests.extend(self.request(stage, setup));
+                }
+            }
+        }
+        if requests.len() > 1 {
+            self.shaders.compile_ahead(self.files, &requests);
         }
     }
 
@@ -211,33 +237,19 @@ impl<'c> Linker<'c> {
         stage: &ir::Stage<'_>,
         setup: &ir::Setup<'_>,
     ) -> Outcome<Shader> {
-        let lists = [&setup.defines, &setup.constants];
-        let key = (
-            stage.span,
-            lists.map(|list| list.iter().map(|(name, value)| (name.span, *value)).collect()),
-        );
+        let key = stage_key(stage, setup);
         if let Some(known) = self.stages.get(&key) {
             return known.clone();
         }
         let path = &stage.syntax.path;
-        let file =
-            self.files.find(&path.text, &self.sources.file(path.span).name).ok_or_else(|| {
-                Problem::new(
-                    Code::Shader,
-                    format!("there is no shader file `{}`", path.text),
-                    path.span,
-                    "not found",
-                )
+        let request = self.request(stage, setup).ok_or_else(|| {
+            let message = format!("there is no shader file `{}`", path.text);
+            Problem::new(Code::Shader, message, path.span, "not found")
                 .help(where_paths_lead(&path.text))
                 .about(format!("{} {}", path.span.file, path.text))
                 .anywhere()
-            });
-        let shader = file.and_then(|file| {
-            let [defines, constants] = lists
-                .map(|list| list.iter().map(|(name, value)| (name.text.clone(), *value)).collect());
-            let entry =
-                stage.syntax.entry.as_ref().map_or("main", |name: &Name| &name.text).to_owned();
-            let request = Request { file, entry, stage: stage.stage, defines, constants };
+        });
+        let shader = request.and_then(|request| {
             let compiled = self.shaders.compile(self.files, &request).map_err(|error| {
                 self.with_entries(shader_problem(error, stage.span), stage, &request)
             })?;
@@ -246,6 +258,16 @@ impl<'c> Linker<'c> {
         });
         self.stages.insert(key, shader.clone());
         shader
+    }
+
+    /// `None` if there is no such file.
+    fn request(&mut self, stage: &ir::Stage<'_>, setup: &ir::Setup<'_>) -> Option<Request> {
+        let path = &stage.syntax.path;
+        let file = self.files.find(&path.text, &self.sources.file(path.span).name)?;
+        let [defines, constants] = [&setup.defines, &setup.constants]
+            .map(|list| list.iter().map(|(name, value)| (name.text.clone(), *value)).collect());
+        let entry = stage.syntax.entry.as_ref().map_or("main", |name: &Name| &name.text).to_owned();
+        Some(Request { file, entry, stage: stage.stage, defines, constants })
     }
 
     /// Suggests other entry points, if the file lacks the one that is asked for.
@@ -275,6 +297,11 @@ impl<'c> Linker<'c> {
             }
         })
     }
+}
+
+fn stage_key(stage: &ir::Stage<'_>, setup: &ir::Setup<'_>) -> StageKey {
+    let lists = [&setup.defines, &setup.constants];
+    (stage.span, lists.map(|list| list.iter().map(|(name, value)| (name.span, *value)).collect()))
 }
 
 fn shader_problem(error: ShaderError, span: Span) -> Problem {

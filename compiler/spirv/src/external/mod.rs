@@ -1,23 +1,27 @@
 //! GLSL, HLSL and Slang, through their own compilers.
 
+mod cache;
 mod messages;
 mod outline;
 mod sources;
 mod tools;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rgraph_plan::ShaderStage;
+use tempfile::TempDir;
 
 use crate::cache::Defines;
 use crate::language::External;
 use crate::spirv::{self, Binary};
 use crate::{FileName, Files, Location, Request, ShaderError, SourceFile, entry, text};
+use cache::Slot;
+pub use cache::ToolCache;
 pub use outline::Outline;
 pub use sources::Sources;
-pub use tools::Tools;
-use tools::{Finished, Job};
+use tools::{Finished, Job, Running};
+pub use tools::{POLL_INTERVAL, Tools};
 
 /// GLSL has no other entry point.
 const GLSL_ENTRY: &str = "main";
@@ -43,69 +47,132 @@ fn candidates(outline: &Outline, language: External) -> Vec<(String, Option<Shad
         .collect()
 }
 
-/// Compiles the entry point of `request`. `read` gets the source files, if no define that they
-/// don't mention can matter.
-pub fn compile(
-    tools: &Tools,
-    files: &mut Files,
-    request: &Request,
-    language: External,
-    defines: &Defines,
-    read: &mut Option<Vec<Arc<SourceFile>>>,
-) -> Result<(spirv::Program, Outline), ShaderError> {
-    let file = &request.file;
-    let mut sources = Sources::scan(files, file)?;
-    let outline = Outline::of(&sources);
-    let entries: Vec<_> = (candidates(&outline, language).into_iter())
-        .map(|(name, stage)| (name, stage.unwrap_or(request.stage)))
-        .collect();
-    let wrong_entry = entry::find(&entries, request, |name| outline.named(name)).err();
-    // The outline may miss an entry point of HLSL or Slang, so their compilers get to look for it.
-    let is_hopeless = matches!(language, External::Glsl(_))
-        || !text::is_identifier(&request.entry)
-        || entries.iter().any(|(name, _)| *name == request.entry);
-    if let Some(error) = wrong_entry.clone().filter(|_| is_hopeless) {
-        return Err(error);
-    }
-
-    let no_room = |error| {
-        let help = "make sure that the temporary folder exists and has room";
-        ShaderError::new(format!("cannot write the compiler's temporary files: {error}"), help)
-    };
-    let folder = tempfile::Builder::new().prefix("rgc").tempdir().map_err(no_room)?;
-    sources.mirror_if_needed(folder.path()).map_err(no_room)?;
-    let (source, include) = sources.arguments(files.include());
-    let Request { entry, stage, .. } = request;
-    let job =
-        Job { language, source, entry, stage: *stage, defines, include, folder: folder.path() };
-    let finished = tools.run(file, &job)?;
-    // glslang only warns of a missing HLSL entry point, and writes an empty one.
-    let has_entry = !finished.log.contains("Entry point not found");
-    let result = if finished.status.success() && has_entry {
-        // DXC writes no depfile while it compiles, so the scan has to do for it.
-        if let Ok(rule) = std::fs::read_to_string(job.depfile()) {
-            let paths = messages::prerequisites(&rule);
-            sources.complete &= paths.is_some();
-            for path in paths.unwrap_or_default() {
-                sources.resolve(files, &path);
-            }
-        }
-        load(file, &job, finished.tool).map(|binary| (spirv::Program::new(binary), outline))
-    } else {
-        let blames_entry = !has_entry || finished.log.contains("entry point");
-        Err((wrong_entry.filter(|_| blames_entry))
-            .unwrap_or_else(|| failure(files, &mut sources, file, &finished)))
-    };
-    *read = sources.complete.then(|| sources.list.into_iter().map(|source| source.file).collect());
-    result
+/// One entry point on its way through a compiler. Several can be at once.
+pub struct Compilation {
+    file: FileName,
+    sources: Sources,
+    outline: Outline,
+    /// The error to give if the compiler can't find the entry point either.
+    wrong_entry: Option<ShaderError>,
+    work: Work,
 }
 
-fn load(file: &FileName, job: &Job, tool: &str) -> Result<Binary, ShaderError> {
-    let bytes = Files::default().bytes(&FileName::Disk(job.output())).map_err(|error| {
+enum Work {
+    Cached(Binary),
+    /// The compiler goes before its folder does.
+    Running(Running, TempDir, Option<Slot>),
+}
+
+impl Compilation {
+    /// `sources` are those of the request's file.
+    pub fn start(
+        (tools, cache): (&Tools, Option<&ToolCache>),
+        mut sources: Sources,
+        include: &[PathBuf],
+        request: &Request,
+        language: External,
+        defines: &Defines,
+    ) -> Result<Self, ShaderError> {
+        let Request { file, entry, stage, .. } = request;
+        let outline = Outline::of(&sources);
+        let entries: Vec<_> = (candidates(&outline, language).into_iter())
+            .map(|(name, given)| (name, given.unwrap_or(*stage)))
+            .collect();
+        let wrong_entry = entry::find(&entries, request, |name| outline.named(name)).err();
+        // The outline may miss an entry point of HLSL or Slang, so their compilers get to look.
+        let is_hopeless = matches!(language, External::Glsl(_))
+            || !text::is_identifier(entry)
+            || entries.iter().any(|(name, _)| name == entry);
+        if let Some(error) = wrong_entry.clone().filter(|_| is_hopeless) {
+            return Err(error);
+        }
+
+        let job = |sources: &Sources, folder| {
+            let (source, include) = sources.arguments(include);
+            Job { language, source, entry, stage: *stage, defines, include, folder }
+        };
+        let slot =
+            cache.map(|cache| cache.slot(tools.describe(&job(&sources, "".as_ref())), &sources));
+        if let Some(binary) = slot.as_ref().and_then(|slot| Binary::from_bytes(&slot.get()?).ok()) {
+            let work = Work::Cached(binary);
+            return Ok(Self { file: file.clone(), sources, outline, wrong_entry, work });
+        }
+        let no_room = |error| {
+            let help = "make sure that the temporary folder exists and has room";
+            ShaderError::new(format!("cannot write the compiler's temporary files: {error}"), help)
+        };
+        let folder = tempfile::Builder::new().prefix("rgc").tempdir().map_err(no_room)?;
+        sources.mirror_if_needed(folder.path()).map_err(no_room)?;
+        let running = tools.start(file, &job(&sources, folder.path()))?;
+        let work = Work::Running(running, folder, slot);
+        Ok(Self { file: file.clone(), sources, outline, wrong_entry, work })
+    }
+
+    /// Whether [`Compilation::finish`] would not wait.
+    pub fn is_over(&mut self) -> bool {
+        match &mut self.work {
+            Work::Cached(_) => true,
+            Work::Running(running, ..) => running.is_over(),
+        }
+    }
+
+    /// `read` gets the source files, if no define that they don't mention can matter.
+    pub fn finish(
+        self,
+        files: &mut Files,
+        read: &mut Option<Vec<Arc<SourceFile>>>,
+    ) -> Result<(spirv::Program, Outline), ShaderError> {
+        let Self { file, mut sources, outline, wrong_entry, work } = self;
+        let binary = match work {
+            Work::Cached(binary) => Ok(binary),
+            Work::Running(running, folder, slot) => {
+                let finished = running.finish(&file)?;
+                // glslang only warns of a missing HLSL entry point, and writes an empty one.
+                let has_entry = !finished.log.contains("Entry point not found");
+                if finished.status.success() && has_entry {
+                    let was_foreseen = take_in_depfile(files, &mut sources, folder.path());
+                    let slot = slot.filter(|_| was_foreseen && sources.were_seen_as_read());
+                    load(&file, folder.path(), finished.tool, slot)
+                } else {
+                    let blames_entry = !has_entry || finished.log.contains("entry point");
+                    Err((wrong_entry.filter(|_| blames_entry))
+                        .unwrap_or_else(|| failure(files, &mut sources, &file, &finished)))
+                }
+            }
+        };
+        *read = sources.complete.then(|| sources.list.into_iter().map(|it| it.file).collect());
+        Ok((spirv::Program::new(binary?), outline))
+    }
+}
+
+/// Adds the files that the compiler read. Returns whether the scan had found them all.
+fn take_in_depfile(files: &mut Files, sources: &mut Sources, folder: &Path) -> bool {
+    // DXC writes no depfile while it compiles, so the scan has to do for it.
+    let Ok(rule) = std::fs::read_to_string(tools::depfile(folder)) else { return sources.complete };
+    let Some(paths) = messages::prerequisites(&rule) else {
+        sources.complete = false;
+        return false;
+    };
+    let scanned = sources.list.len();
+    let unread = paths.iter().filter(|path| sources.resolve(files, path).is_none()).count();
+    unread == 0 && sources.list.len() == scanned
+}
+
+/// What the compiler wrote, which also goes to `slot`.
+fn load(
+    file: &FileName,
+    folder: &Path,
+    tool: &str,
+    slot: Option<Slot>,
+) -> Result<Binary, ShaderError> {
+    let output = FileName::Disk(tools::output(folder));
+    let bytes = Files::default().bytes(&output).map_err(|error| {
         let message = format!("cannot read what {tool} made of `{}`: {error}", file.short());
         ShaderError::new(message, format!("check that this {tool} can write SPIR-V"))
     })?;
-    Binary::from_bytes(&bytes).map_err(|fault| fault.of(file))
+    let binary = Binary::from_bytes(&bytes).map_err(|fault| fault.of(file))?;
+    slot.inspect(|slot| slot.put(&bytes));
+    Ok(binary)
 }
 
 fn failure(

@@ -5,6 +5,7 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
+use crate::cache::Defines;
 use crate::files::real_path;
 use crate::lines::lines;
 use crate::text::{self, Comments};
@@ -78,10 +79,7 @@ impl Sources {
     /// glslang refuses a byte-order mark, and no compiler sees an editor's unsaved text. If any
     /// file differs on disk, this writes all of them under `folder`, laid out as they really are.
     pub fn mirror_if_needed(&mut self, folder: &Path) -> io::Result<()> {
-        let is_on_disk = |source: &Source| {
-            std::fs::read(source.file.name.path()).is_ok_and(|b| b == source.file.text.as_bytes())
-        };
-        if !self.list.iter().all(is_on_disk) {
+        if !self.are_on_disk() {
             self.mirror = Some(real_path(folder).join("sources"));
         }
         for (path, &index) in &self.by_real_path {
@@ -91,6 +89,25 @@ impl Sources {
             }
         }
         Ok(())
+    }
+
+    fn are_on_disk(&self) -> bool {
+        let mut files = self.list.iter().map(|source| &source.file);
+        files.all(|file| std::fs::read(file.name.path()).is_ok_and(|it| it == file.text.as_bytes()))
+    }
+
+    /// Whether a compiler that has just ended had these texts, and not ones saved since the scan.
+    pub fn were_seen_as_read(&self) -> bool {
+        self.mirror.is_some() || self.are_on_disk()
+    }
+
+    /// The defines that may matter to these files.
+    pub fn mentioned(&self, defines: &Defines) -> Defines {
+        let mut mentioned = defines.clone();
+        mentioned.retain(|name, _| {
+            !self.complete || self.list.iter().any(|it| text::has_word(&it.file.text, name))
+        });
+        mentioned
     }
 
     fn copy(&self, real: &Path) -> Option<PathBuf> {

@@ -6,4 +6,6 @@ mod glsl;
 mod hlsl;
 mod preprocess;
 mod support;
+#[cfg(unix)]
+mod tools;
 mod wgsl;
