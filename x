@@ -207,11 +207,13 @@ fuzz() {
 
 bench() {
     need_vulkan '*.json'
+    need glslc has glslc
     install_missing
     if [ "${1:-}" = upscale ]; then
         exec cargo run --release --locked -p rgraph-tests --features fsr2 --bin bench-upscale -- "${@:2}"
     fi
-    cargo run --release --locked -p rgraph-tests --features peers --bin bench -- "$@"
+    cargo build --release --locked --workspace --features rgraph-tests/peers --bin bench --bin rgc --bin rgplay
+    "$TARGET/release/bench" "$@"
 }
 
 evidence() {

@@ -4,6 +4,7 @@ mod callgrind;
 mod check;
 mod editor;
 mod frames;
+mod latency;
 mod memory;
 mod planning;
 mod renderer;
@@ -34,6 +35,10 @@ enum Benchmark {
     Check,
     /// A keystroke in the language server, against a cold check
     Editor,
+    /// What a user waits for: each command, the editor, a build script, the runtime and glTF
+    Latency,
+    /// Only the last two of those, which need no other program
+    LatencyDevice,
     /// The CPU time of a frame of 100,000 instances, on the GPU paths against Direct
     Renderer,
     /// The GPU time and memory of the Reservoir graph, and what a lower budget saves and loses
@@ -104,6 +109,10 @@ fn main() {
             (Benchmark::Check, true) => check::probe(),
             (Benchmark::Editor, false) => editor::measure(&arguments, &mut report),
             (Benchmark::Editor, true) => editor::probe(),
+            (Benchmark::Latency, false) => latency::measure(&mut report),
+            (Benchmark::Latency, true) => latency::build_script(),
+            (Benchmark::LatencyDevice, _) if named(&&Benchmark::Latency) => {}
+            (Benchmark::LatencyDevice, _) => latency::measure_device(&mut report),
             (Benchmark::Renderer, _) => renderer::measure(&mut report),
             (Benchmark::Reservoir, _) => reservoir::measure_cost(&mut report),
             (Benchmark::ReservoirPicture, _) => reservoir::measure_picture(&mut report),

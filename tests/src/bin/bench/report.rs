@@ -10,7 +10,7 @@ pub enum Bound {
     Under(f64),
 }
 
-/// Text is printed as it comes, and JSON at the end.
+/// Text is printed as it comes, with tables in Markdown, and JSON at the end.
 pub struct Report {
     json: bool,
     tables: Vec<Value>,
@@ -47,13 +47,15 @@ impl Report {
             return;
         }
         let name_width = rows.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
+        let width = |head: &str| head.len().max(7);
         let line = |name: &str, cells: [String; N]| {
             let cells = cells.iter().zip(columns);
-            let cells = cells.map(|(cell, head)| format!("  {cell:>0$}", head.len().max(7)));
-            println!("{name:name_width$}{}", cells.collect::<String>());
+            let cells = cells.map(|(cell, head)| format!(" {cell:>0$} |", width(head)));
+            println!("| {name:name_width$} |{}", cells.collect::<String>());
         };
         println!("{title}");
         line("", columns.map(String::from));
+        line(&"-".repeat(name_width), columns.map(|head| "-".repeat(width(head))));
         rows.iter().for_each(|(name, figures)| line(name, figures.map(figure)));
         println!();
     }

@@ -71,6 +71,6 @@ trait Contender {
     fn frame(&mut self, around: Around<'_>, then: Then);
 }
 
-fn describe(gpu: &Gpu) -> String {
+pub fn describe(gpu: &Gpu) -> String {
     format!("{} ({})", gpu.name(), gpu.driver())
 }
