@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use rgraph_compiler::write_atomically;
+use rgraph_plan::write_atomically;
 use rgraph_spirv::{line_at, read_text};
 
 use crate::failure::{Failure, Outcome};

@@ -9,7 +9,7 @@ use clap::{Args, ValueEnum};
 use rgraph_compiler::{Compiler, Output, Settings, SourceMap};
 use rgraph_plan::{
     BUNDLE_HEADER_BYTES, Config, DEFAULT_EXTENT, Graph, OptionId, Placed, Schedule, Sizes,
-    is_bundle, parse_extent, unknown_name,
+    UnknownName, is_bundle, parse_extent,
 };
 use rgraph_spirv::real_path;
 use walkdir::WalkDir;
@@ -240,7 +240,7 @@ impl Selection {
         Ok(match (&self.graph, graphs.len()) {
             (_, 0) => return Err(Failure::file(path, "it declares no graph")),
             (Some(name), _) => (names().position(|it| it == name))
-                .ok_or_else(|| unknown_name("graph", name, names()))?,
+                .ok_or_else(|| UnknownName::new("graph", name, names()))?,
             (None, 1) => 0,
             (None, _) => {
                 return Err(Failure::Usage(format!(

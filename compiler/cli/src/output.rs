@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use rgraph_compiler::write_atomically;
+use rgraph_plan::write_atomically;
 use rgraph_spirv::real_path;
 
 use crate::failure::{Failure, Outcome};

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use rgraph_plan::{Schedule, VerifyError};
+use rgraph_plan::{Schedule, VerifyError, write_atomically};
 use rgraph_spirv::ToolCache;
 
-use crate::{Bindings, Compiler, Settings, with_stack, write_atomically};
+use crate::{Bindings, Compiler, Settings, with_stack};
 
 /// The file that `rgraph_runtime::include_graphs!` includes.
 const SOURCE_FILE: &str = "rgraph.rs";

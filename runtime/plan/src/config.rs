@@ -39,6 +39,7 @@ pub enum ConfigError {
 
 /// A name that the graph lacks. It displays the nearest known name, or else the known ones.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub struct UnknownName {
     /// What was looked for, such as "option".
     pub kind: &'static str,
@@ -46,6 +47,20 @@ pub struct UnknownName {
     pub name: String,
     /// The names that there are.
     pub known: Vec<String>,
+}
+
+impl UnknownName {
+    /// The error for a `kind` of thing called `name` that is not among `known`.
+    pub fn new<'a>(
+        kind: &'static str,
+        name: &str,
+        known: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
+        let mut known: Vec<_> = known.into_iter().map(str::to_owned).collect();
+        known.sort_unstable();
+        known.dedup();
+        Self { kind, name: name.to_owned(), known }
+    }
 }
 
 /// More names than this are no help in a message.
@@ -72,18 +87,6 @@ impl fmt::Display for UnknownName {
     }
 }
 
-/// The error for a `kind` of thing called `name` that is not among `known`.
-pub fn unknown_name<'a>(
-    kind: &'static str,
-    name: &str,
-    known: impl IntoIterator<Item = &'a str>,
-) -> UnknownName {
-    let mut known: Vec<_> = known.into_iter().map(str::to_owned).collect();
-    known.sort_unstable();
-    known.dedup();
-    UnknownName { kind, name: name.to_owned(), known }
-}
-
 fn position<'a>(
     kind: &'static str,
     name: &str,
@@ -91,7 +94,7 @@ fn position<'a>(
 ) -> Result<u32, ConfigError> {
     match known.clone().position(|known| known == name) {
         Some(index) => Ok(index as u32),
-        None => Err(unknown_name(kind, name, known).into()),
+        None => Err(UnknownName::new(kind, name, known).into()),
     }
 }
 
@@ -241,7 +244,7 @@ impl Config {
         } else {
             let options = graph.options.iter().map(|option| option.name.as_str());
             let params = graph.params.iter().map(|param| param.name.as_str());
-            Err(unknown_name("option or param", name, options.chain(params)).into())
+            Err(UnknownName::new("option or param", name, options.chain(params)).into())
         }
     }
 

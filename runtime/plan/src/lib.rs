@@ -5,6 +5,7 @@
 //! the barriers. Nothing here calls Vulkan.
 
 #![forbid(unsafe_code)]
+#![warn(missing_debug_implementations, unnameable_types)]
 
 mod address;
 mod bundle;
@@ -14,6 +15,7 @@ mod expr;
 #[cfg(feature = "files")]
 mod files;
 mod fingerprint;
+mod fit;
 mod format;
 mod graph;
 mod number;
@@ -38,6 +40,7 @@ pub use expr::*;
 #[cfg(feature = "files")]
 pub use files::*;
 pub use fingerprint::*;
+pub use fit::*;
 pub use format::*;
 pub use graph::*;
 pub use number::*;

@@ -28,7 +28,7 @@ pub enum Failure {
     #[error("the self-test failed in {0} fixtures")]
     SelfTest(usize),
     #[error(transparent)]
-    Reservoir(#[from] rgraph_reservoir::Error),
+    Reservoir(rgraph_reservoir::Error),
     #[error(transparent)]
     Write(#[from] WriteError),
 }
@@ -39,20 +39,25 @@ impl From<rgraph_host::Error> for Failure {
     }
 }
 
+impl From<rgraph_reservoir::Error> for Failure {
+    fn from(error: rgraph_reservoir::Error) -> Self {
+        match error {
+            rgraph_reservoir::Error::Renderer(error) => Self::Render(error),
+            error => Self::Reservoir(error),
+        }
+    }
+}
+
 impl Failure {
     pub fn is_validation(&self) -> bool {
         use rgraph_host::Error::Validation;
-        matches!(
-            self,
-            Self::Render(rgraph_renderer::Error::Host(Validation(_)))
-                | Self::Reservoir(rgraph_reservoir::Error::Host(Validation(_)))
-        )
+        matches!(self, Self::Render(rgraph_renderer::Error::Host(Validation(_))))
     }
 
     pub fn exit_status(&self) -> u8 {
         match self {
             Self::Render(error) if error.is_no_device() => 3,
-            Self::Reservoir(error) if error.is_no_device() => 3,
+
             Self::Window(_) => 3,
             Self::Load(error) if error.is_wrong_choice() => 2,
             Self::Config(_) | Self::Call(_) => 2,

@@ -1,40 +1,30 @@
 //! How a renderer is set up.
 
-use std::fmt;
 use std::num::NonZeroU32;
 
 use rgraph_temporal::{
-    DebugView, DynamicResolution, MAX_REACTIVE_SCALE, Resolve, SettingError, TeleportLimits,
-    TemporalCapabilities, TemporalMode, TemporalSetting,
+    DebugView, DynamicResolution, MAX_REACTIVE_SCALE, RangeError, Resolve, TeleportLimits,
+    TemporalCapabilities, TemporalMode, TemporalSetting, named_enum,
 };
-use serde::Serialize;
 
 use crate::Error;
 
 pub(crate) const MAX_SIDE: u32 = rgraph_plan::MAX_SIDE;
 pub(crate) const MIN_SHADOW_SIZE: u32 = 64;
+pub(crate) const DEFAULT_FEEDBACK: f32 = 0.97;
 pub(crate) const MAX_FEEDBACK: f32 = 0.98;
 
-/// Who transforms and culls the objects. Each gives the same picture, but for rounding at edges.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Visibility {
-    /// The CPU transforms every vertex, and draws each object by itself.
-    #[default]
-    Direct,
-    /// The GPU culls against the view's frustum, into indirect draws.
-    Frustum,
-    /// The GPU also culls what other objects hide, against a pyramid of depths (the HZB).
-    Occlusion,
-}
-
-impl fmt::Display for Visibility {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Direct => "direct",
-            Self::Frustum => "frustum",
-            Self::Occlusion => "occlusion",
-        })
+named_enum! {
+    /// Who transforms and culls the objects. Each gives the same picture, but for rounding at edges.
+    #[derive(Default)]
+    pub enum Visibility {
+        /// The CPU transforms every vertex, and draws each object by itself.
+        #[default]
+        Direct = "direct",
+        /// The GPU culls against the view's frustum, into indirect draws.
+        Frustum = "frustum",
+        /// The GPU also culls what other objects hide, against a pyramid of depths (the HZB).
+        Occlusion = "occlusion",
     }
 }
 
@@ -89,7 +79,7 @@ impl RendererConfig {
             dynamic_resolution: DynamicResolution::default(),
             visibility: Visibility::Direct,
             jitter_phases: None,
-            feedback: 0.97,
+            feedback: DEFAULT_FEEDBACK,
             reactive_scale: 1.0,
             debug_view: DebugView::None,
             teleport_limits: TeleportLimits::default(),
@@ -113,11 +103,7 @@ impl RendererConfig {
         if !(0.0..=MAX_FEEDBACK).contains(&self.feedback) {
             return Err(Error::Feedback(self.feedback));
         }
-        SettingError::check(
-            "reactive_scale",
-            self.reactive_scale,
-            0.0..=MAX_REACTIVE_SCALE.into(),
-        )?;
+        RangeError::check("`reactive_scale`", self.reactive_scale, 0.0..=MAX_REACTIVE_SCALE)?;
         self.dynamic_resolution.check()?;
         Ok(TemporalSetting::new(self.temporal_mode, self.render_scale)?)
     }

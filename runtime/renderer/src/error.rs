@@ -1,18 +1,19 @@
 //! What can go wrong.
 
-use rgraph_temporal::{PixelRect, ScaleError, SettingError};
+use rgraph_temporal::{PixelRect, RangeError, ScaleError};
 
 use crate::config::{MAX_FEEDBACK, MAX_SIDE, MIN_SHADOW_SIZE};
 use crate::{MeshId, TextureId};
 
 /// Why the renderer refused something, or failed.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 #[allow(missing_docs)]
 pub enum Error {
     #[error(transparent)]
     Scale(#[from] ScaleError),
     #[error(transparent)]
-    Setting(#[from] SettingError),
+    Range(#[from] RangeError),
     #[error("the output is {}x{}, but each side must be from 1 to {MAX_SIDE}", .0[0], .0[1])]
     OutputExtent([u32; 2]),
     #[error("the shadow size is {0}, but must be from {MIN_SHADOW_SIZE} to {MAX_SIDE}")]
@@ -73,8 +74,8 @@ pub enum Error {
         "the bundle's graph `{0}` has the interface of neither this renderer's Off graph nor its Temporal graph"
     )]
     ForeignBundle(String),
-    #[error("the bundle's graph `{graph}` would not take all of the renderer's frames: {problem}")]
-    Misfit { graph: String, problem: String },
+    #[error(transparent)]
+    Misfit(#[from] rgraph_plan::Misfit),
     #[error(transparent)]
     Host(#[from] rgraph_host::Error),
     #[error(transparent)]

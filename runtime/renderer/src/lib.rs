@@ -23,6 +23,8 @@
 //! # Ok::<(), Error>(())
 //! ```
 
+#![warn(missing_debug_implementations, unnameable_types)]
+
 mod arena;
 mod assets;
 mod batches;
@@ -30,7 +32,7 @@ mod config;
 mod draws;
 mod error;
 mod executor;
-mod fit;
+
 mod lights;
 mod mesh;
 mod painter;
@@ -56,19 +58,20 @@ mod viewer;
 pub use assets::{MeshId, Sampling, TextureId, Wrap};
 pub use config::{RendererConfig, Visibility};
 pub use error::Error;
-pub use fit::check_fit;
+
 pub use glam;
 pub use mesh::{Mesh, Vertex};
 pub use painter::{UiFrame, UiPainter};
 pub use pose::{Influence, Pose, Skin};
 pub use renderer::Renderer;
-pub use rgraph_host::prepare_validation;
+pub use rgraph_host::{self as host, prepare_validation};
+pub use rgraph_runtime as runtime;
 pub use rgraph_temporal::{
     CaptureState, ControllerStatus, DebugView, DynamicResolution, FrameState, ImageOrigin,
     MotionConventions, MotionCounts, MotionDomain, MotionSign, MotionSource, MotionUnits,
-    PixelRect, PresentationStatus, ReactiveRegions, Resolve, ResolveRequest, SampleStatus,
-    ScaleDecision, ScaleError, SettingError, TeleportLimits, TemporalCapabilities, TemporalMode,
-    TemporalResetReason, TemporalSetting, ViewIdentity,
+    ParseNameError, PixelRect, PresentationStatus, RangeError, ReactiveRect, ReactiveRegions,
+    Resolve, ResolveRequest, SampleStatus, ScaleDecision, ScaleError, TeleportLimits,
+    TemporalCapabilities, TemporalMode, TemporalResetReason, TemporalSetting, ViewIdentity,
 };
 pub use self_test::{FixtureResult, SELF_TEST_TOLERANCE};
 pub use snapshot::{AlphaMode, Cone, Light, Material, Object, Sky, Snapshot, Sprite, Sun, srgb};

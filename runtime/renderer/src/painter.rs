@@ -19,6 +19,7 @@ const IMAGE_SET_NUMBER: u32 = 0;
 const VERTICES_PER_QUAD: u32 = 6;
 
 /// A [`Ui`] as one frame shows it.
+#[derive(Debug)]
 pub struct UiFrame<'a> {
     ui: &'a Ui,
     gizmos: Vec<Quad>,
@@ -174,4 +175,10 @@ fn visible(rect: PixelRect, output: PixelRect) -> Option<PixelRect> {
     let width = rect.width.min(output.width.saturating_sub(rect.x));
     let height = rect.height.min(output.height.saturating_sub(rect.y));
     (width > 0 && height > 0).then_some(PixelRect { width, height, ..rect })
+}
+
+impl std::fmt::Debug for UiPainter {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("UiPainter").field("images", &self.images.len()).finish_non_exhaustive()
+    }
 }

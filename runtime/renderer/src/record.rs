@@ -43,7 +43,7 @@ pub(crate) struct FrameContents<'a> {
 impl<'a> FrameContents<'a> {
     /// They are drawn after the sprites, as clear ones.
     pub fn reactive_rects(self) -> &'a [ReactiveRect] {
-        self.view.resolve.map_or(&[], |_| self.snapshot.reactive.rects())
+        self.view.resolve.map_or(&[], |_| self.snapshot.reactive_regions.rects())
     }
 
     pub fn sprite_count(self) -> usize {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rgraph_host::{Gpu, Screen, Swapchain, Window};
-use rgraph_temporal::{FrameState, SettingError, TemporalMode, TemporalSetting};
+use rgraph_temporal::{FrameState, RangeError, TemporalMode, TemporalSetting};
 use rustc_hash::FxHashMap;
 
 use crate::assets::Assets;
@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// The greatest width or height of a child view.
-const MAX_VIEW_SIDE: f64 = 16_384.0;
+const MAX_VIEW_SIDE: u32 = 16_384;
 
 /// Renders [`Snapshot`]s on a device of its own, with two frames in flight.
 pub struct Renderer {
@@ -146,7 +146,7 @@ impl Renderer {
     pub fn add_view(&mut self, extent: [u32; 2]) -> Result<TextureId, Error> {
         let config = RendererConfig::new(extent);
         config.check()?;
-        SettingError::check("a view's side", extent[0].max(extent[1]), 1.0..=MAX_VIEW_SIDE)?;
+        RangeError::check("a view's side", extent[0].max(extent[1]), 1..=MAX_VIEW_SIDE)?;
         let texture = self.shared.assets.add_view(extent)?;
         self.children.insert(
             texture,
@@ -196,7 +196,7 @@ impl Renderer {
     /// Replaces the shaders with those of bundles that `rgc build` made from the Off graph, the
     /// Temporal graph or both. It takes all of them, and history starts afresh; or it fails, and
     /// pixels, mode and history stay as they were. Each must have its graph's interface, and
-    /// [fit](crate::check_fit) it.
+    /// [fit](rgraph_plan::Graph::check_fit) it.
     ///
     /// # Safety
     /// A damaged bundle is refused, but a whole one is trusted as a library would be: its SPIR-V
@@ -238,7 +238,7 @@ impl Renderer {
     }
 
     /// Starts another history generation, as for a new map. A frame that has begun is part of it,
-    /// so its earlier [request](Snapshot::request) is stale.
+    /// so its earlier [request](Snapshot::resolve_request) is stale.
     pub fn invalidate_history(&mut self) {
         self.main.invalidate();
     }
@@ -284,5 +284,14 @@ impl Renderer {
     fn take_finished(&mut self) -> Result<Vec<FinishedFrame>, Error> {
         self.shared.gpu.check_validation()?;
         Ok(self.main.take_finished())
+    }
+}
+
+impl std::fmt::Debug for Renderer {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Renderer")
+            .field("device", &self.device_name())
+            .field("config", &self.config())
+            .finish_non_exhaustive()
     }
 }

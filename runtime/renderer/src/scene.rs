@@ -89,17 +89,16 @@ impl Scene {
         self.casters.bounds()
     }
 
-    /// Who gets velocity, in a frame that `continues` the last or doesn't. The running total is
-    /// left at 0.
-    pub fn motion_counts(&self, continues: bool) -> MotionCounts {
+    /// Who gets velocity, in a frame that `continues` the last or doesn't. `last` is that one's.
+    pub fn motion_counts(&self, continues: bool, last: MotionCounts) -> MotionCounts {
         let [[rigid_lacking, rigid], [deformed_lacking, deformed]] = self.tally.counts;
-        MotionCounts {
-            rigid_eligible: rigid_lacking + rigid,
-            rigid_exact: if continues { rigid } else { 0 },
-            deformed_eligible: deformed_lacking + deformed,
-            deformed_exact: if continues { deformed } else { 0 },
-            complete_views: 0,
-        }
+        let mut counts = last;
+        counts.rigid_eligible = rigid_lacking + rigid;
+        counts.deformed_eligible = deformed_lacking + deformed;
+        (counts.rigid_exact, counts.deformed_exact) =
+            if continues { (rigid, deformed) } else { (0, 0) };
+        counts.complete_views += u64::from(counts.rigid_exact > 0 && rigid_lacking == 0);
+        counts
     }
 }
 

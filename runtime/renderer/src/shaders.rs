@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use rgraph_graphs::{off, temporal};
 use rgraph_host::{Gpu, GpuSettings, ScreenShape};
-use rgraph_plan::{Feature, Graph, Missing, Requirements, VariantId};
+use rgraph_plan::{Feature, Graph, Missing, Requirements};
 use rgraph_runtime::{Program, ProgramSettings};
 
 use crate::shape::{GraphChoice, Shape};
 use crate::target::Target;
-use crate::{Error, Visibility, check_fit};
+use crate::{Error, Visibility};
 
 const HZB: &str = off::HZB.as_str();
 const SCREEN: &str = off::SCREEN.as_str();
@@ -24,8 +24,8 @@ impl Lacks {
     pub fn of(gpu: &Gpu) -> Result<Self, Error> {
         let (off, temporal) = (off::graph()?, temporal::graph()?);
         Ok(Self {
-            temporal: without(&temporal, &[HZB, SCREEN]).missing(gpu.capabilities()),
-            hzb: without(&off, &[SCREEN]).missing(gpu.capabilities()),
+            temporal: Requirements::without(&temporal, &[HZB, SCREEN]).missing(gpu.capabilities()),
+            hzb: Requirements::without(&off, &[SCREEN]).missing(gpu.capabilities()),
         })
     }
 }
@@ -33,23 +33,12 @@ impl Lacks {
 /// What it takes to run the Off graph without an HZB. A window adds its own needs.
 pub(crate) fn device_settings(validate: bool) -> Result<GpuSettings, Error> {
     let (off, temporal) = (off::graph()?, temporal::graph()?);
-    let mut required = without(&off, &[HZB, SCREEN]);
+    let mut required = Requirements::without(&off, &[HZB, SCREEN]);
     required.need(Feature::MultiDrawIndirect);
     required.need(Feature::DrawIndirectFirstInstance);
-    let mut optional = without(&temporal, &[SCREEN]);
+    let mut optional = Requirements::without(&temporal, &[SCREEN]);
     optional.need(Feature::SamplerAnisotropy);
     Ok(GpuSettings { required, optional, validate })
-}
-
-/// The needs of the variants that have none of these resources.
-fn without(graph: &Graph, resources: &[&str]) -> Requirements {
-    let mut needs = Requirements::default();
-    for (variant, id) in graph.variants.iter().zip(0..) {
-        if variant.resources.iter().all(|it| !resources.contains(&&*graph[it.resource].name)) {
-            needs.merge(&Requirements::of_variant(graph, VariantId(id)));
-        }
-    }
-    needs
 }
 
 #[derive(Clone)]
@@ -97,7 +86,7 @@ impl Shaders {
             let (known, choice) =
                 (known.iter().find(|(it, _)| it.interface_fingerprint() == interface))
                     .ok_or_else(|| Error::ForeignBundle(graph.name.clone()))?;
-            check_fit(known, &graph, &[HZB])?;
+            known.check_fit(&graph, &[HZB])?;
             graphs.push((graph, *choice));
         }
 

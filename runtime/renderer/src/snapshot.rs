@@ -20,7 +20,7 @@ pub struct Snapshot {
     /// The caller's name for the view. Another name starts history afresh.
     pub view_id: u64,
     /// The rest of the view's identity. Likewise.
-    pub view: ViewIdentity,
+    pub view_identity: ViewIdentity,
     /// The simulation's time in seconds, if it has one. History starts afresh if that runs
     /// backwards, or jumps by over 100 ms.
     pub time: Option<f64>,
@@ -31,7 +31,7 @@ pub struct Snapshot {
     pub ui_only: bool,
     /// The frame that it was made for, from [`Renderer::begin_frame`](crate::Renderer::begin_frame).
     /// If that is stale, it is resolved spatially and ends history.
-    pub request: Option<ResolveRequest>,
+    pub resolve_request: Option<ResolveRequest>,
     /// The objects, in any order. A list that keeps its order from frame to frame is fastest.
     pub objects: Vec<Object>,
     /// The shapes of those that are skinned or deformed.
@@ -40,7 +40,7 @@ pub struct Snapshot {
     /// are drawn into, so that walls don't cut them: from 0.001 to 1.
     pub view_model_depth: f32,
     /// Parts of the scene that take nothing from history.
-    pub reactive: ReactiveRegions,
+    pub reactive_regions: ReactiveRegions,
     /// Drawn in this order, after all objects.
     pub sprites: Vec<Sprite>,
     /// The directional light.
@@ -72,15 +72,15 @@ impl Snapshot {
             scene_rect: None,
             camera_cut: false,
             view_id: 0,
-            view: ViewIdentity::default(),
+            view_identity: ViewIdentity::default(),
             time: None,
             capture: false,
             ui_only: false,
-            request: None,
+            resolve_request: None,
             objects: Vec::new(),
             poses: Vec::new(),
             view_model_depth: 0.05,
-            reactive: ReactiveRegions::default(),
+            reactive_regions: ReactiveRegions::default(),
             sprites: Vec::new(),
             sun: Sun::default(),
             sky: Sky::default(),
@@ -94,7 +94,7 @@ impl Snapshot {
     }
 
     /// A frame with no scene, such as a menu.
-    pub fn only_ui(ui: Ui) -> Self {
+    pub fn ui_only(ui: Ui) -> Self {
         Self { ui, ui_only: true, ..Self::new(Mat4::IDENTITY, Mat4::IDENTITY) }
     }
 

@@ -1,5 +1,6 @@
 //! What the renderer tells of a frame.
 
+use rgraph_runtime::{Instance, PassTiming};
 use rgraph_temporal::{PresentationStatus, TemporalMode, TemporalResetReason};
 use serde::Serialize;
 
@@ -7,6 +8,7 @@ use crate::Visibility;
 
 /// How a frame was rendered. As JSON, it is one line of `rgplay --profile`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct FrameStats {
     /// The number of frames rendered before it.
     pub frame: u64,
@@ -68,8 +70,10 @@ pub struct FrameStats {
     pub memory_bytes: u64,
 }
 
-/// One pass of a frame. A call of a subgraph counts as one, under its label.
+/// One pass of a frame. A call of a subgraph counts as one, under its label, and so do a loop's
+/// turns.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct PassStats {
     /// Its name in the graph.
     pub name: String,
@@ -77,8 +81,24 @@ pub struct PassStats {
     pub gpu_ms: Option<f64>,
 }
 
+impl PassStats {
+    /// The passes of an instance's newest retired frame.
+    pub fn of(instance: &Instance) -> Vec<Self> {
+        let mut passes = Vec::<Self>::new();
+        for PassTiming { name, gpu_ms, .. } in instance.timings() {
+            let name = name.split(['.', '[']).next().unwrap_or(name);
+            match passes.iter_mut().find(|known| known.name == name) {
+                Some(known) => known.gpu_ms = known.gpu_ms.zip(gpu_ms).map(|(a, b)| a + b),
+                None => passes.push(Self { name: name.to_owned(), gpu_ms }),
+            }
+        }
+        passes
+    }
+}
+
 /// A frame that the GPU has finished.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct FinishedFrame {
     /// Its stats, now complete.
     pub stats: FrameStats,
@@ -93,6 +113,7 @@ pub struct FinishedFrame {
 
 /// The jittered scene at the internal size, row by row.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct SceneBuffers {
     /// `sceneColor`, with four bytes for each pixel.
     pub rgba: Vec<u8>,
@@ -107,14 +128,4 @@ pub struct Picture {
     pub extent: [u32; 2],
     /// Four bytes for each pixel, row by row from the top.
     pub rgba: Vec<u8>,
-}
-
-impl FrameStats {
-    pub(crate) fn add_pass(&mut self, pass: &str, gpu_ms: Option<f64>) {
-        let name = pass.split_once('.').map_or(pass, |(label, _)| label);
-        match self.graph_passes.iter_mut().find(|known| known.name == name) {
-            Some(known) => known.gpu_ms = known.gpu_ms.zip(gpu_ms).map(|(a, b)| a + b),
-            None => self.graph_passes.push(PassStats { name: name.to_owned(), gpu_ms }),
-        }
-    }
 }

@@ -10,7 +10,7 @@ use rgraph_graphs::records::{DrawCommand, ShadowCullPush};
 use rgraph_graphs::{off, temporal};
 use rgraph_host::{DescriptorSet, Gpu, Runner};
 use rgraph_runtime::{FrameId, InstanceSettings, Program, Rect, raw};
-use rgraph_temporal::{DebugView, PixelRect, Resolve};
+use rgraph_temporal::{PixelRect, Resolve};
 use rustc_hash::FxHashMap;
 
 use crate::assets::Assets;
@@ -20,7 +20,8 @@ use crate::timer::FrameTimer;
 use crate::upload::Uploaded;
 use crate::view::active_extent;
 use crate::{
-    Error, FinishedFrame, FrameStats, Picture, SceneBuffers, Snapshot, TextureId, Visibility,
+    Error, FinishedFrame, FrameStats, PassStats, Picture, SceneBuffers, Snapshot, TextureId,
+    Visibility,
 };
 
 /// The bindings of the Material set that are the renderer's to fill.
@@ -272,12 +273,7 @@ impl Target {
                 internal: Some(active_extent(&view.current.state)),
                 spatial: view.resolve == Some(Resolve::Spatial),
                 ui_only: view.resolve.is_none(),
-                debug_view: match view.debug_view {
-                    DebugView::None => 0,
-                    DebugView::Velocity => 1,
-                    DebugView::Reactivity => 2,
-                    DebugView::HistoryWeight => 3,
-                },
+                debug_view: view.debug_view as u32,
                 read_velocity: snapshot.read_velocity
             }, {});
             uploaded.fill(&mut frame, temporal::TEMPORAL_FRAME, [view.temporal_frame()])?;
@@ -328,7 +324,7 @@ impl Target {
         // SAFETY: the frame has finished, and no later one has its slot yet.
         stats.gpu_ms = timing
             .and_then(|(slot, children)| Some(children + unsafe { self.timers[slot].read() }?));
-        instance.timings().for_each(|pass| stats.add_pass(pass.name, pass.gpu_ms));
+        stats.graph_passes = PassStats::of(instance);
         if requests.counts {
             let count = |list: &[DrawCommand]| -> usize {
                 list[..commands].iter().map(|draw| draw.instance_count as usize).sum()

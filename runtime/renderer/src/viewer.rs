@@ -6,8 +6,8 @@ use rgraph_host::{Gpu, Screen};
 use rgraph_plan::Missing;
 use rgraph_temporal::{
     CameraPose, CaptureState, DebugView, FallbackReason, FrameRequest, FrameState, LatchedFrame,
-    LinearDepth, PixelRect, PresentationKey, PresentationStatus, Presenter, Resolve, SettingError,
-    TemporalCapabilities, TemporalHistoryKey, TemporalMode, TemporalSetting, evaluate_hzb_history,
+    LinearDepth, PixelRect, PresentationKey, Presenter, RangeError, Resolve, TemporalCapabilities,
+    TemporalHistoryKey, TemporalMode, TemporalSetting, evaluate_hzb_history,
     evaluate_temporal_history, select_effective_temporal_mode,
 };
 
@@ -134,7 +134,7 @@ impl Viewer {
             capture,
             readback,
             read_counts,
-            ..Snapshot::only_ui(snapshot.ui.clone())
+            ..Snapshot::ui_only(snapshot.ui.clone())
         });
         let snapshot = bare.as_ref().unwrap_or(snapshot);
         let children_ms = children_ms.filter(|_| FrameTimer::is_supported(&shared.gpu));
@@ -226,7 +226,7 @@ impl Viewer {
             jitter,
             capture,
             ui_only,
-            timing: FrameTimer::is_supported(&shared.gpu),
+            has_timestamps: FrameTimer::is_supported(&shared.gpu),
             samples: &self.executor.samples,
         };
         let graph = match request.setting.mode() {
@@ -253,8 +253,8 @@ impl Viewer {
         if !rect.lies_in(output) {
             return Err(Error::SceneRect { rect, output });
         }
-        SettingError::check("view_model_depth", snapshot.view_model_depth, 0.001..=1.0)?;
-        let resolve = frame.resolve(snapshot.request.unwrap_or(state.request()));
+        RangeError::check("`view_model_depth`", snapshot.view_model_depth, 0.001..=1.0)?;
+        let resolve = frame.resolve(snapshot.resolve_request.unwrap_or(state.resolve_request()));
         let resolve = resolve.filter(|_| !snapshot.ui_only);
         let key = TemporalHistoryKey {
             setting: self.effective_setting(lacks),
@@ -268,7 +268,7 @@ impl Viewer {
                 .ok_or(Error::Camera)?,
             teleport_limits: self.config.teleport_limits,
             presentation: PresentationKey {
-                view: snapshot.view,
+                view_identity: snapshot.view_identity,
                 generation: state.generation,
                 time: snapshot.time,
                 scene_extent: state.scene_extent,
@@ -319,13 +319,7 @@ impl Viewer {
             internal_extent: state.scene_extent,
             output_extent: state.output_extent,
             jitter: state.jitter,
-            presentation: PresentationStatus {
-                frame: state,
-                resolve,
-                capture: frame.capture(),
-                controller: frame.controller(),
-                motion: Default::default(),
-            },
+            presentation: frame.status(resolve),
             requested_visibility: self.config.visibility,
             visibility,
             visibility_fallback_reason,
@@ -388,11 +382,8 @@ impl Viewer {
         snapshot.sprites.iter().try_for_each(|sprite| assets.check_texture(sprite.texture))?;
         self.scene.begin(snapshot, assets)?;
         lights.aim_sun(&snapshot.sun, || self.scene.caster_bounds());
-        let motion = &mut stats.presentation.motion;
-        *motion = self.scene.motion_counts(view.previous.is_some());
-        motion.complete_views =
-            self.stats.as_ref().map_or(0, |it| it.presentation.motion.complete_views)
-                + u64::from(motion.rigid_exact > 0 && motion.rigid_exact == motion.rigid_eligible);
+        let last = self.stats.as_ref().map(|it| it.presentation.motion).unwrap_or_default();
+        stats.presentation.motion = self.scene.motion_counts(view.previous.is_some(), last);
         let contents = FrameContents {
             snapshot,
             visibility,

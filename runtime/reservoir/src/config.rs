@@ -1,37 +1,18 @@
 //! The renderer's settings.
 
-use std::fmt;
 use std::num::NonZeroU32;
+
+use rgraph_temporal::named_enum;
 
 use crate::budget::MAX_SIDE;
 use crate::error::check_range;
 use crate::{Budget, Error};
 
-/// An enum whose values have names, and are numbered as `debug.wgsl` numbers them.
-macro_rules! named {
-    ($(#[$doc:meta])* $name:ident { $($(#[$about:meta])* $value:ident = $text:literal,)* }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum $name {
-            $($(#[$about])* $value,)*
-        }
-
-        impl $name {
-            /// Every value.
-            pub const ALL: [Self; [$($text),*].len()] = [$(Self::$value),*];
-        }
-
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str(match self { $(Self::$value => $text,)* })
-            }
-        }
-    };
-}
-
-named! {
+// `debug.wgsl` numbers the values of both in this order.
+named_enum! {
     /// What is shown in place of the picture.
-    DebugView {
+    #[non_exhaustive]
+    pub enum DebugView {
         /// The picture from this frame's proposals alone.
         Row0 = "row0",
         /// The picture after temporal reuse.
@@ -65,9 +46,10 @@ named! {
     }
 }
 
-named! {
+named_enum! {
     /// Which of a cell's two reservoirs a debug view shows.
-    DebugLayer {
+    #[non_exhaustive]
+    pub enum DebugLayer {
         /// That of tubes where one is seen, and else that of surfaces.
         Front = "front",
         /// That of meshes, shapes and the sky.

@@ -1,5 +1,7 @@
 //! What can go wrong.
 
+use rgraph_temporal::RangeError;
+
 use crate::ProducerError;
 
 /// Why the renderer refused something, or failed.
@@ -7,8 +9,8 @@ use crate::ProducerError;
 #[non_exhaustive]
 #[allow(missing_docs)]
 pub enum Error {
-    #[error("{what} is {given}, but must be from {least} to {most}")]
-    Range { what: &'static str, given: f64, least: f64, most: f64 },
+    #[error(transparent)]
+    Range(#[from] RangeError),
     #[error("the camera must be a perspective one, with finite matrices that have inverses")]
     Camera,
     #[error("producer {producer} failed: {cause}")]
@@ -17,22 +19,31 @@ pub enum Error {
     Proposal { producer: u64, key: u64, cause: Box<Error> },
     #[error("{0}")]
     Malformed(&'static str),
-    #[error("the frame has {count} {what}, past the limit of {limit}")]
-    TooMany { what: &'static str, count: usize, limit: usize },
     #[error("the bundle's graph `{0}` does not have the interface of the Reservoir graph")]
     ForeignBundle(String),
+    #[error("the frame has {count} {what}, past the limit of {limit}")]
+    TooMany { what: &'static str, count: usize, limit: usize },
+    /// What can go wrong in the other renderer too: the device, a reload or the UI.
     #[error(transparent)]
     Renderer(#[from] rgraph_renderer::Error),
-    #[error(transparent)]
-    Host(#[from] rgraph_host::Error),
-    #[error(transparent)]
-    Runtime(#[from] rgraph_runtime::Error),
+}
+
+impl From<rgraph_host::Error> for Error {
+    fn from(error: rgraph_host::Error) -> Self {
+        Self::Renderer(error.into())
+    }
+}
+
+impl From<rgraph_runtime::Error> for Error {
+    fn from(error: rgraph_runtime::Error) -> Self {
+        Self::Renderer(error.into())
+    }
 }
 
 impl Error {
     /// Whether the cause is that no usable Vulkan device was found.
     pub fn is_no_device(&self) -> bool {
-        matches!(self, Self::Host(error) if error.is_no_device())
+        matches!(self, Self::Renderer(error) if error.is_no_device())
     }
 }
 
@@ -43,12 +54,7 @@ pub(crate) fn check_range<T: Into<f64>>(
     least: f64,
     most: f64,
 ) -> Result<(), Error> {
-    // As an `f32`, a limit such as 0.001 may round to just outside itself.
-    let allowed = least as f32..=most as f32;
-    match values.into_iter().map(Into::into).find(|&given| !allowed.contains(&(given as f32))) {
-        Some(given) => Err(Error::Range { what, given, least, most }),
-        None => Ok(()),
-    }
+    Ok(values.into_iter().try_for_each(|it| RangeError::check(what, it.into(), least..=most))?)
 }
 
 pub(crate) fn check_count(what: &'static str, count: usize, limit: usize) -> Result<(), Error> {

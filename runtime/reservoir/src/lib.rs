@@ -36,6 +36,8 @@
 //! # Ok::<(), Error>(())
 //! ```
 
+#![warn(missing_debug_implementations, unnameable_types)]
+
 mod budget;
 mod camera;
 mod config;
@@ -44,7 +46,7 @@ mod error;
 mod frame;
 mod lower;
 mod meshes;
-pub mod oracle;
+
 mod producers;
 mod proposal;
 mod renderer;
@@ -59,11 +61,14 @@ pub use budget::Budget;
 pub use config::{DebugLayer, DebugView, ReservoirConfig};
 pub use error::Error;
 pub use frame::{Lighting, PointLight, ReservoirFrame};
+pub use glam;
 pub use producers::{
     Producer, ProducerError, SceneProducer, SdfProducer, Solid, Solids, TubeField,
 };
 pub use proposal::{Geometry, Material, Proposal, ProposalKind, TubePoint};
 pub use renderer::ReservoirRenderer;
-pub use rgraph_renderer::{Mesh, Picture, Vertex};
+pub use rgraph_renderer::{
+    Mesh, ParseNameError, PassStats, Picture, RangeError, TemporalResetReason, Ui, Vertex,
+};
 pub use shape::{Form, Part, Shape};
 pub use stats::{FinishedFrame, ReservoirStats};

@@ -11,7 +11,7 @@ pub(crate) const MAX_COORDINATE: f64 = 1e8;
 /// It fits a 16-bit float.
 pub(crate) const MAX_LIGHT: f64 = 60000.0;
 /// Targets and pdfs lie between this and its reciprocal, so that weights fit a float.
-const MAX_DENSITY: f64 = 1e9;
+const MAX_DENSITY: f32 = 1e9;
 /// With four candidates a cell, a frame then fits beside a full history in a reservoir's count.
 const MAX_REPRESENTED: f64 = 64.0;
 
@@ -58,6 +58,7 @@ impl ProposalKind {
 /// What rays meet. Each kind gives its points a *level* from 0 to 1, which picks their light from
 /// [`Material::ramp`].
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub enum Geometry {
     /// Triangles, seen from both sides. The level is `uv.x`, which repeats. Colours are not used.
     Mesh(Arc<Mesh>),
@@ -144,8 +145,9 @@ impl Proposal {
 
     /// Checks all but the geometry.
     pub(crate) fn check(&self) -> Result<(), Error> {
-        check_range("its target", [self.target], MAX_DENSITY.recip(), MAX_DENSITY)?;
-        check_range("its source pdf", [self.source_pdf], MAX_DENSITY.recip(), MAX_DENSITY)?;
+        let [least, most] = [MAX_DENSITY.recip(), MAX_DENSITY].map(f64::from);
+        check_range("its target", [self.target], least, most)?;
+        check_range("its source pdf", [self.source_pdf], least, most)?;
         let count = [self.represented_candidate_count];
         check_range("its represented candidate count", count, 1.0, MAX_REPRESENTED)?;
         let numbers = self.transform.to_cols_array();

@@ -9,8 +9,8 @@ use glam::Vec3;
 use half::f16;
 use rgraph_graphs::reservoir as graph;
 use rgraph_host::{Gpu, GpuSettings, Screen, Swapchain, Window};
-use rgraph_plan::{Feature, Requirements, VariantId};
-use rgraph_renderer::{Picture, UiFrame, UiPainter};
+use rgraph_plan::{Feature, Requirements};
+use rgraph_renderer::{PassStats, Picture, UiFrame, UiPainter};
 use rgraph_runtime::{FrameId, Instance, Program};
 use rgraph_temporal::{PixelRect, TemporalResetReason};
 
@@ -44,14 +44,7 @@ pub struct ReservoirRenderer {
 impl ReservoirRenderer {
     /// What a device needs for it. A window adds its own needs.
     pub fn device_settings(validate: bool) -> Result<GpuSettings, Error> {
-        let graph = graph::graph()?;
-        let mut required = Requirements::default();
-        for (variant, id) in graph.variants.iter().zip(0..) {
-            if variant.resources.iter().all(|it| graph[it.resource].name != graph::SCREEN.as_str())
-            {
-                required.merge(&Requirements::of_variant(&graph, VariantId(id)));
-            }
-        }
+        let mut required = Requirements::without(&*graph::graph()?, &[graph::SCREEN.as_str()]);
         required.need(Feature::MultiDrawIndirect);
         required.need(Feature::DrawIndirectFirstInstance);
         Ok(GpuSettings { required, validate, ..GpuSettings::default() })
@@ -137,7 +130,7 @@ impl ReservoirRenderer {
         if loaded.interface_fingerprint() != known.interface_fingerprint() {
             return Err(Error::ForeignBundle(loaded.name.clone()));
         }
-        rgraph_renderer::check_fit(&known, &loaded, &[])?;
+        known.check_fit(&loaded, &[]).map_err(rgraph_renderer::Error::from)?;
         // SAFETY: the caller vouches for the graph, and no set layout is given.
         let program = unsafe { Program::new(self.gpu.device(), loaded, Default::default()) }?;
         self.wait_until(|_| false)?;
@@ -316,9 +309,18 @@ fn finish(
 ) -> Result<FinishedFrame, Error> {
     target.runner.wait(id)?;
     let instance = target.runner.instance();
-    instance.timings().for_each(|pass| stats.add_pass(pass.name, pass.gpu_ms));
+    stats.graph_passes = PassStats::of(instance);
     let pixels = readback.then(|| instance.readback(id, graph::PIXELS)).transpose()?;
     let picture = pixels
         .map(|it| Picture { extent: stats.output_extent, rgba: bytemuck::cast_slice(it).to_vec() });
     Ok(FinishedFrame { stats, picture })
+}
+
+impl std::fmt::Debug for ReservoirRenderer {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("ReservoirRenderer")
+            .field("device", &self.gpu.name())
+            .field("config", &self.config)
+            .finish_non_exhaustive()
+    }
 }

@@ -36,6 +36,7 @@ pub struct Part {
 
 /// The skeleton of a [`Part`].
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Form {
     /// A box with these half sides. Rounded, it is a ball with none, and a capsule with one.
     Box(Vec3),

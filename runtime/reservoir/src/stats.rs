@@ -8,6 +8,7 @@ use crate::Budget;
 
 /// How a frame was rendered.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct ReservoirStats {
     /// The number of frames rendered before it.
     pub frame: u64,
@@ -37,7 +38,7 @@ pub struct ReservoirStats {
     pub probed_nodes: usize,
     /// How many the cut has.
     pub cut_nodes: usize,
-    /// The passes that ran, in order. A call of a subgraph, or a loop's passes, count as one.
+    /// The passes that ran, in order.
     pub graph_passes: Vec<PassStats>,
     /// Milliseconds that lowering, recording and submitting took, without waits for the GPU.
     pub cpu_ms: f64,
@@ -49,19 +50,10 @@ pub struct ReservoirStats {
 
 /// A frame that the GPU has finished.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct FinishedFrame {
     /// How it was rendered.
     pub stats: ReservoirStats,
     /// Its picture, if it asked for it.
     pub picture: Option<Picture>,
-}
-
-impl ReservoirStats {
-    pub(crate) fn add_pass(&mut self, pass: &str, gpu_ms: Option<f64>) {
-        let name = pass.split(['.', '[']).next().unwrap_or(pass);
-        match self.graph_passes.iter_mut().find(|it| it.name == name) {
-            Some(sum) => sum.gpu_ms = [sum.gpu_ms, gpu_ms].into_iter().sum(),
-            None => self.graph_passes.push(PassStats { name: name.into(), gpu_ms }),
-        }
-    }
 }

@@ -24,6 +24,7 @@ impl TemporalCapabilities {
 
 /// Why frames render as Off. It displays as a sentence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum FallbackReason {
     /// See [`TemporalCapabilities::compute`].
     Compute,

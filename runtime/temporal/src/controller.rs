@@ -30,6 +30,8 @@ pub struct GpuSample {
 
 named_enum! {
     /// What the controller did for one frame.
+    #[derive(Default)]
+    #[non_exhaustive]
     pub enum ScaleDecision {
         /// It is off, and the scale is the caller's.
         #[default]
@@ -53,6 +55,7 @@ named_enum! {
 
 /// The newest sample that counted.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct SampleStatus {
     /// The frame that it came from.
     pub frame: u64,
@@ -64,6 +67,7 @@ pub struct SampleStatus {
 
 /// Where the controller stands in one frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct ControllerStatus {
     /// Whether it is on, and gets samples. If it gets none, it stays at the greatest scale.
     pub active: bool,
@@ -87,7 +91,7 @@ pub struct ControllerInput<'a> {
     /// Whether it must leave the controller as it is.
     pub frozen: bool,
     /// Whether the device can time frames.
-    pub timing: bool,
+    pub has_timestamps: bool,
     /// What has arrived since the last frame, in the order of arrival.
     pub samples: &'a [GpuSample],
 }
@@ -118,10 +122,10 @@ impl ResolutionController {
         let decision = match input {
             _ if !settings.enabled => ScaleDecision::Disabled,
             ControllerInput { frozen: true, .. } => ScaleDecision::Frozen,
-            ControllerInput { timing: false, .. } => ScaleDecision::Waiting,
+            ControllerInput { has_timestamps: false, .. } => ScaleDecision::Waiting,
             _ => self.follow(settings, input, &mut percent),
         };
-        let timed = input.timing && self.frames_without_sample < MAX_FRAMES_WITHOUT_SAMPLE;
+        let timed = input.has_timestamps && self.frames_without_sample < MAX_FRAMES_WITHOUT_SAMPLE;
         if !timed {
             (percent, self.streak) = (most, 0);
         }

@@ -9,6 +9,7 @@ use crate::{LinearDepth, Motion, project_motion};
 
 /// Where motion comes from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum MotionSource {
     /// The engine's image of motion vectors.
     #[default]
@@ -19,6 +20,7 @@ pub enum MotionSource {
 
 /// What a motion of 1 is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum MotionUnits {
     /// The viewport's whole width or height.
     #[default]

@@ -6,12 +6,14 @@ use serde::Serialize;
 
 use crate::jitter::GridPhases;
 use crate::{
-    ControllerInput, ControllerStatus, DynamicResolution, GpuSample, ResolutionController,
-    ScaleDecision, TemporalMode, TemporalSetting, temporal_jitter,
+    ControllerInput, ControllerStatus, DynamicResolution, GpuSample, PresentationStatus,
+    ResolutionController, ScaleDecision, TemporalMode, TemporalSetting, temporal_jitter,
 };
 
 named_enum! {
     /// What turns the scene into the picture.
+    #[derive(Default)]
+    #[non_exhaustive]
     pub enum Resolve {
         /// Jittered frames are accumulated.
         #[default]
@@ -23,6 +25,7 @@ named_enum! {
 
 named_enum! {
     /// Whether a frame is a screenshot or a save's preview.
+    #[derive(Default)]
     pub enum CaptureState {
         /// It is not.
         #[default]
@@ -35,7 +38,9 @@ named_enum! {
 }
 
 named_enum! {
-    /// What is shown in the scene's place.
+    /// What is shown in the scene's place. The Temporal graph numbers the values in this order.
+    #[derive(Default)]
+    #[non_exhaustive]
     pub enum DebugView {
         /// The scene itself.
         #[default]
@@ -70,7 +75,7 @@ pub struct FrameRequest<'a> {
     /// Whether it has nothing but UI.
     pub ui_only: bool,
     /// Whether the device can time frames.
-    pub timing: bool,
+    pub has_timestamps: bool,
     /// The samples that have arrived since the last frame began.
     pub samples: &'a [GpuSample],
 }
@@ -95,6 +100,7 @@ impl FrameRequest<'_> {
 
 /// What every part of one frame works with.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct FrameState {
     /// The number of frames before it.
     pub frame: u64,
@@ -129,7 +135,7 @@ pub struct ResolveRequest {
 
 impl FrameState {
     /// The request for a scene that is drawn with this state.
-    pub fn request(&self) -> ResolveRequest {
+    pub fn resolve_request(&self) -> ResolveRequest {
         ResolveRequest { frame: self.frame, generation: self.generation }
     }
 
@@ -154,6 +160,12 @@ impl LatchedFrame {
     /// Its state.
     pub fn state(&self) -> &FrameState {
         &self.state
+    }
+
+    /// Its status, given the resolve that it got. The host adds the counts of motion.
+    pub fn status(&self, resolve: Option<Resolve>) -> PresentationStatus {
+        let (frame, capture, controller) = (self.state, self.capture(), self.status);
+        PresentationStatus { frame, resolve, capture, controller, motion: Default::default() }
     }
 
     /// What the controller made of it.
@@ -186,7 +198,7 @@ impl LatchedFrame {
     /// How to resolve a scene. A stale request is refused: it gets the spatial resolve, which
     /// commits nothing.
     pub fn resolve(&self, request: ResolveRequest) -> Option<Resolve> {
-        let refused = request != self.state.request() || self.late_capture;
+        let refused = request != self.state.resolve_request() || self.late_capture;
         self.state.resolve.map(|resolve| if refused { Resolve::Spatial } else { resolve })
     }
 
@@ -211,11 +223,11 @@ impl LatchedFrame {
 ///     jitter: None,
 ///     capture: false,
 ///     ui_only: false,
-///     timing: true,
+///     has_timestamps: true,
 ///     samples: &[],
 /// });
 /// assert_eq!(frame.state().scene_extent, [1440, 808]);
-/// assert_eq!(frame.resolve(frame.state().request()), Some(Resolve::Temporal));
+/// assert_eq!(frame.resolve(frame.state().resolve_request()), Some(Resolve::Temporal));
 /// presenter.complete(&frame);
 /// # Ok::<(), ScaleError>(())
 /// ```
@@ -245,16 +257,22 @@ impl Presenter {
 
     /// Latches the next frame's state.
     pub fn begin(&self, request: &FrameRequest<'_>) -> LatchedFrame {
-        let FrameRequest { output_extent, setting, capture, ui_only, timing, samples, .. } =
-            *request;
+        let FrameRequest {
+            output_extent, setting, capture, ui_only, has_timestamps, samples, ..
+        } = *request;
         let (dynamic, accumulates) = (&request.dynamic_resolution, request.accumulates());
         let dynamic_limits = dynamic.enabled.then_some([dynamic.min_percent, dynamic.max_percent]);
         let basis = Basis { output_extent, setting, accumulates, dynamic_limits };
         let (frame, mut next) = (self.frame, Self { basis: Some(basis), ..*self });
         let generation = self.generation + u64::from(self.basis.is_some_and(|old| old != basis));
 
-        let input =
-            ControllerInput { frame, generation, frozen: capture || ui_only, timing, samples };
+        let input = ControllerInput {
+            frame,
+            generation,
+            frozen: capture || ui_only,
+            has_timestamps,
+            samples,
+        };
         let mut status = next.controller.update(dynamic, input);
         let native = capture && dynamic.native_captures;
         if native {

@@ -16,6 +16,7 @@ const TIME_TOLERANCE: f64 = 1e-9;
 /// Why history was refused. The first that applies, in this order, is the one given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum TemporalResetReason {
     /// The frame keeps no such history: the mode is Off, the resolve is set to be spatial, or the
     /// path has no HZB.
@@ -109,7 +110,7 @@ impl TeleportLimits {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct PresentationKey {
     /// The view's identity, beside its id.
-    pub view: ViewIdentity,
+    pub view_identity: ViewIdentity,
     /// Its history generation.
     pub generation: u64,
     /// Its simulation time in seconds, if the host tells.
@@ -199,7 +200,10 @@ fn evaluate(
         _ if !in_use => Reason::Unsupported,
         _ if current.camera_cut => Reason::CameraCut,
         None => Reason::FirstFrame,
-        Some(old) if (old.view_id, old.presentation.view) != (current.view_id, now.view) => {
+        Some(old)
+            if (old.view_id, old.presentation.view_identity)
+                != (current.view_id, now.view_identity) =>
+        {
             Reason::ViewChanged
         }
         Some(old) if old.output_extent != current.output_extent => Reason::Resize,
@@ -342,7 +346,7 @@ mod tests {
             top.child(2, 1).child(2, 1),
         ];
         for (a, b) in (0..8).flat_map(|a| (0..8).map(move |b| (a, b))) {
-            let [old, new] = [a, b].map(|index| with(|it| it.view = views[index]));
+            let [old, new] = [a, b].map(|index| with(|it| it.view_identity = views[index]));
             assert_eq!(reason(old, new), if a == b { None } else { ViewChanged });
         }
     }

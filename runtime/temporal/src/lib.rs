@@ -14,6 +14,7 @@
 //! ```
 
 #![forbid(unsafe_code)]
+#![warn(missing_debug_implementations, unnameable_types)]
 
 #[macro_use]
 mod names;
@@ -29,6 +30,7 @@ mod jitter;
 mod mode;
 mod motion;
 mod ownership;
+mod range;
 mod reactive;
 mod rect;
 mod resolution;
@@ -39,6 +41,7 @@ pub use controller::*;
 pub use conventions::*;
 pub use depth::*;
 pub use frame::*;
+pub use glam;
 pub use history::*;
 pub use identity::*;
 pub use jitter::*;
@@ -46,6 +49,7 @@ pub use mode::*;
 pub use motion::*;
 pub use names::*;
 pub use ownership::*;
+pub use range::*;
 pub use reactive::*;
 pub use rect::*;
 pub use resolution::*;

@@ -1,9 +1,6 @@
 //! Modes, and the render scales that each allows.
 
-use std::fmt;
 use std::num::NonZeroU32;
-
-use serde::Serialize;
 
 /// The least render scale of [`TemporalMode::Upscale`].
 pub const MIN_RENDER_SCALE: f64 = 0.5;
@@ -11,31 +8,23 @@ pub const MIN_RENDER_SCALE: f64 = 0.5;
 /// Jitter positions that each output pixel should see in one cycle.
 const PHASES_PER_OUTPUT_PIXEL: f64 = 16.0;
 
-/// How frames are accumulated.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum TemporalMode {
-    /// Not at all: one sample at the centre of each output pixel.
-    #[default]
-    Off,
-    /// At the output size.
-    Taa,
-    /// From a smaller internal size.
-    Upscale,
-}
-
-impl fmt::Display for TemporalMode {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Off => "off",
-            Self::Taa => "taa",
-            Self::Upscale => "upscale",
-        })
+named_enum! {
+    /// How frames are accumulated.
+    #[derive(Default)]
+    pub enum TemporalMode {
+        /// Not at all: one sample at the centre of each output pixel.
+        #[default]
+        Off = "off",
+        /// At the output size.
+        Taa = "taa",
+        /// From a smaller internal size.
+        Upscale = "upscale",
     }
 }
 
 /// A render scale that its mode does not allow.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
 pub enum ScaleError {
     /// Off or TAA, with a scale other than 1.
     #[error("mode {0} needs a render scale of exactly 1, not {1}; only upscale renders smaller")]

@@ -9,6 +9,7 @@ const VIEW_MODEL_REACTIVITY: f32 = 0.5;
 
 /// What kind of thing a surface is, as far as motion goes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum MotionDomain {
     /// It never moves, so the camera and its depth give its motion. It needs no identity.
     StaticWorld,
@@ -51,6 +52,7 @@ pub enum VelocitySource {
 
 /// How the resolve must treat a surface.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct MotionTreatment {
     /// `None` if its velocity is unknown. It must then be marked so, and never written as zero.
     pub velocity: Option<VelocitySource>,
@@ -88,6 +90,7 @@ impl MotionDomain {
 
 /// How many of a view's solid surfaces could have had a velocity of their own, and how many did.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct MotionCounts {
     /// Those that move as a whole.
     pub rigid_eligible: u32,

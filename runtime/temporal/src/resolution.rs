@@ -1,32 +1,9 @@
 //! The settings of dynamic resolution, and the scene sizes that they give.
 
-use std::ops::RangeInclusive;
+use crate::RangeError;
 
 /// The refresh rate of a display that doesn't tell.
 const USUAL_REFRESH_HZ: f64 = 60.0;
-
-/// A number that lies outside its setting's range.
-#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
-#[error("`{name}` is {given}, but must be from {least} to {most}")]
-#[allow(missing_docs)]
-pub struct SettingError {
-    pub name: &'static str,
-    pub given: f64,
-    pub least: f64,
-    pub most: f64,
-}
-
-impl SettingError {
-    /// Refuses a number outside the range, and NaN.
-    pub fn check(
-        name: &'static str,
-        given: impl Into<f64>,
-        range: RangeInclusive<f64>,
-    ) -> Result<(), Self> {
-        let error = Self { name, given: given.into(), least: *range.start(), most: *range.end() };
-        range.contains(&error.given).then_some(()).ok_or(error)
-    }
-}
 
 /// How the scene's size follows the GPU's load. Scales are in percent of the output's sides.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -76,17 +53,17 @@ impl Default for DynamicResolution {
 
 impl DynamicResolution {
     /// Checks every field. None is ever clamped.
-    pub fn check(&self) -> Result<(), SettingError> {
-        let least = 100.0 * crate::MIN_RENDER_SCALE;
-        SettingError::check("max_percent", self.max_percent, least..=100.0)?;
-        SettingError::check("min_percent", self.min_percent, least..=self.max_percent.into())?;
-        SettingError::check("budget_ms", self.budget_ms, 0.0..=60_000.0)?;
-        SettingError::check("refresh_hz", self.refresh(), 1.0..=10_000.0)?;
-        SettingError::check("interval_percent", self.interval_percent, 1.0..=100.0)?;
-        SettingError::check("drop_points", self.drop_points, 1.0..=50.0)?;
-        SettingError::check("raise_points", self.raise_points, 1.0..=50.0)?;
-        SettingError::check("raise_streak", self.raise_streak, 1.0..=100_000.0)?;
-        SettingError::check("alignment", self.alignment, 1.0..=256.0)
+    pub fn check(&self) -> Result<(), RangeError> {
+        let least = (100.0 * crate::MIN_RENDER_SCALE) as u32;
+        RangeError::check("`max_percent`", self.max_percent, least..=100)?;
+        RangeError::check("`min_percent`", self.min_percent, least..=self.max_percent)?;
+        RangeError::check("`budget_ms`", self.budget_ms, 0.0..=60_000.0)?;
+        RangeError::check("`refresh_hz`", self.refresh(), 1.0..=10_000.0)?;
+        RangeError::check("`interval_percent`", self.interval_percent, 1..=100)?;
+        RangeError::check("`drop_points`", self.drop_points, 1..=50)?;
+        RangeError::check("`raise_points`", self.raise_points, 1..=50)?;
+        RangeError::check("`raise_streak`", self.raise_streak, 1..=100_000)?;
+        RangeError::check("`alignment`", self.alignment, 1..=256)
     }
 
     fn refresh(&self) -> f64 {
@@ -149,7 +126,7 @@ mod tests {
             ("raise_streak", DynamicResolution { raise_streak: 0, ..usual }),
             ("alignment", DynamicResolution { alignment: 0, ..usual }),
         ] {
-            assert_eq!(settings.check().unwrap_err().name, name);
+            assert_eq!(settings.check().unwrap_err().what, format!("`{name}`"));
         }
     }
 }

@@ -10,6 +10,7 @@ use crate::{
 
 /// How one frame was presented. It displays as a few lines of text.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct PresentationStatus {
     /// What it latched.
     pub frame: FrameState,

@@ -93,7 +93,7 @@ impl Error {
         known: impl IntoIterator<Item = &'a String>,
     ) -> Self {
         let known = known.into_iter().map(String::as_str).filter(|name| !name.is_empty());
-        rgraph_plan::unknown_name(kind, name, known).into()
+        UnknownName::new(kind, name, known).into()
     }
 
     pub(crate) fn within(

@@ -66,10 +66,9 @@ fn a_late_capture_keeps_its_jitter_and_has_it_taken_out() {
     let late = stage.see(&capture);
     let status = late.stats.presentation;
     assert_eq!((status.capture, status.resolve), (CaptureState::Late, Some(Resolve::Spatial)));
-    assert_eq!(
-        status.frame,
-        rgraph_renderer::FrameState { generation: latched.generation + 1, ..latched }
-    );
+    let mut expected = latched;
+    expected.generation += 1;
+    assert_eq!(status.frame, expected);
     assert_eq!(latched.jitter[0], -0.4375);
     // With its jitter left in, the picture would lie midway between these.
     let errors = [0, 1, 2].map(|x| {
@@ -89,7 +88,7 @@ fn a_stale_request_is_resolved_spatially_and_commits_nothing() {
     let scene = yard(stage.props, 0.0, 0.0);
     stage.see(&scene);
     let named = Snapshot {
-        request: Some(stage.renderer.begin_frame(false).unwrap().request()),
+        resolve_request: Some(stage.renderer.begin_frame(false).unwrap().resolve_request()),
         ..scene.clone()
     };
     assert_eq!(stage.see(&named).stats.temporal_reset_reason, Reason::None);
@@ -132,7 +131,8 @@ fn identity_time_and_generation_end_history() {
     let mut stage = Stage::new(TAA, Visibility::Direct);
     let props = stage.props;
     let at = |time| Snapshot { time: Some(time), ..wires(props, 0.0) };
-    let other_map = Snapshot { view: ViewIdentity { world: 1, ..Default::default() }, ..at(1.1) };
+    let other_map =
+        Snapshot { view_identity: ViewIdentity { world: 1, ..Default::default() }, ..at(1.1) };
     assert_eq!(
         reasons(
             &mut stage,

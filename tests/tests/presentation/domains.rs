@@ -261,7 +261,7 @@ fn a_child_view_is_unjittered_and_the_surface_that_shows_it_is_reactive() {
         assert!(matches!(stage.renderer.render_view(texture, &child), Err(Error::UnknownView(_))));
     }
     assert!(matches!(stage.renderer.add_view([0, 4]), Err(Error::OutputExtent(_))));
-    assert!(matches!(stage.renderer.add_view([60_000; 2]), Err(Error::Setting(_))));
+    assert!(matches!(stage.renderer.add_view([60_000; 2]), Err(Error::Range(_))));
 }
 
 #[test]

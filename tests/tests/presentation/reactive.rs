@@ -11,22 +11,22 @@ fn rectangles_take_no_history_and_change_no_colour() {
     let mut stage = Stage::new(UPSCALE, Visibility::Frustum);
     let mut scene = yard(stage.props, 0.0, 0.0);
     stage.film(vec![scene.clone(); 2]);
-    scene.reactive.add(vec2(0.1, 0.2), vec2(0.4, 0.5));
-    scene.reactive.add(vec2(0.7, 0.6), vec2(1.5, 0.9));
+    scene.reactive_regions.add(vec2(0.1, 0.2), vec2(0.4, 0.5));
+    scene.reactive_regions.add(vec2(0.7, 0.6), vec2(1.5, 0.9));
     let seen = stage.see(&scene);
     let [width, height] = seen.stats.internal_extent;
     for (x, y) in (0..width).flat_map(|x| (0..height).map(move |y| (x, y))) {
         let uv = (vec2(x as f32, y as f32) + 0.5) / vec2(width as f32, height as f32);
-        let inside = [-1e-3, 1e-3].map(|nudge| scene.reactive.contains(uv + nudge));
+        let inside = [-1e-3, 1e-3].map(|nudge| scene.reactive_regions.contains(uv + nudge));
         assert!(inside.contains(&(seen.velocity_at(x, y).w == 0.0)), "at {x}, {y}");
     }
-    scene.reactive = ReactiveRegions::WHOLE_VIEW;
+    scene.reactive_regions = ReactiveRegions::WHOLE_VIEW;
     let stats = stage.see(&scene).stats;
     assert_eq!((stats.temporal_history_valid, stats.history_accepted), (true, Some(0)));
 
     scene.capture = true;
     let marked = stage.shot(&scene);
-    assert!(marked == stage.shot(&Snapshot { reactive: Default::default(), ..scene }));
+    assert!(marked == stage.shot(&Snapshot { reactive_regions: Default::default(), ..scene }));
 }
 
 #[test]
@@ -46,7 +46,7 @@ fn the_scale_multiplies_every_source_but_unknown_motion() {
         opacity: 1.0 / 32.0,
         ..Sprite::new(None, Vec3::ZERO, Vec2::ONE)
     });
-    scene.reactive.add(vec2(0.8, 0.0), Vec2::ONE);
+    scene.reactive_regions.add(vec2(0.8, 0.0), Vec2::ONE);
     stage.see(&scene);
     for path in PATHS {
         stage.set_path(path);

@@ -1,7 +1,7 @@
 //! A bundle that has the renderer's interface, but would refuse one of its frames.
 
 use rgraph_graphs::temporal;
-use rgraph_renderer::{Error, TemporalResetReason, Visibility, check_fit};
+use rgraph_renderer::{Error, TemporalResetReason, Visibility};
 
 use crate::edited::compile_edited;
 use crate::fixtures::yard;
@@ -51,5 +51,5 @@ fn wider_ranges_and_passes_of_the_graphs_own_fit() {
         ("../temporal.rgraph", "use UiPass", own),
     ];
     let output = compile_edited("temporal.rgraph", &edits);
-    check_fit(&temporal::graph().unwrap(), &output.graphs[0], &["hzb"]).unwrap();
+    temporal::graph().unwrap().check_fit(&output.graphs[0], &["hzb"]).unwrap();
 }

@@ -6,6 +6,7 @@ mod interface;
 #[path = "../common/reservoir/mod.rs"]
 mod lab;
 mod merge;
+mod oracle;
 mod scene;
 mod stage;
 mod tubes;

@@ -1,10 +1,10 @@
 //! The shaders' merge against the CPU's.
 
-use rgraph_reservoir::oracle::Reservoir;
 use rgraph_runtime::bytemuck;
 use rgraph_tests::gpu;
 
 use crate::lab::{Edit, compile};
+use crate::oracle::Reservoir;
 use crate::stage::with_lab;
 
 const CASES: usize = 512;

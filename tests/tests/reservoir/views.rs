@@ -147,7 +147,10 @@ fn no_two_views_are_alike() {
         Scene::new(Vec3::splat(0.1), [wall, moved(thin, 0.0, 1.3 * frame, DEPTH)])
     };
     with_lab(|lab| {
-        let views = DebugView::ALL.map(|shown| (shown, view(lab, shown, Front, 3, scene)));
+        let views: Vec<_> = DebugView::ALL
+            .iter()
+            .map(|&shown| (shown, view(lab, shown, Front, 3, scene)))
+            .collect();
         for (n, (a, first)) in views.iter().enumerate() {
             assert!(first.contrast() > 0.0, "{a} is blank");
             for (b, second) in &views[n + 1..] {

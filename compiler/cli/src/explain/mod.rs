@@ -3,7 +3,7 @@
 use clap::Args;
 use clap::builder::{PossibleValue, TypedValueParser};
 use rgraph_compiler::Code;
-use rgraph_plan::unknown_name;
+use rgraph_plan::UnknownName;
 
 use crate::failure::Outcome;
 use crate::terminal;
@@ -64,7 +64,7 @@ impl TypedValueParser for CodeParser {
             let name = text.strip_prefix("rgc::").unwrap_or(text);
             let found = Code::ALL.iter().find(|code| code.name().eq_ignore_ascii_case(name));
             let known = Code::ALL.iter().map(|code| code.name());
-            found.copied().ok_or_else(|| unknown_name("code", name, known))
+            found.copied().ok_or_else(|| UnknownName::new("code", name, known))
         };
         find.parse_ref(command, argument, value)
     }

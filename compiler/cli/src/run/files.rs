@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rgraph_plan::{
     BinaryOp, Config, Expr, ExprId, Format, Graph, HostExtentId, Number, Ownership, Resource, Size,
-    Sizes, State, UnaryOp, Variable, unknown_name,
+    Sizes, State, UnaryOp, UnknownName, Variable,
 };
 use rgraph_runtime::raw;
 
@@ -110,7 +110,7 @@ impl Named {
         if !graph.resources.iter().any(|it| it.name == name) {
             let known =
                 graph.resources.iter().filter(|it| direction.takes(it)).map(|it| it.name.as_str());
-            return Err(unknown_name("resource", name, known).into());
+            return Err(UnknownName::new("resource", name, known).into());
         }
         if !graph.resources.iter().any(|it| it.name == name && direction.takes(it)) {
             return Err(Failure::Usage(format!(

@@ -1,6 +1,6 @@
 //! The values of `--set` that are given to each frame: flags, active sizes and rectangles.
 
-use rgraph_plan::{Extent, Graph, Sizes, parse_extent, unknown_name};
+use rgraph_plan::{Extent, Graph, Sizes, UnknownName, parse_extent};
 use rgraph_runtime::{self as rt, Frame, Rect};
 
 use crate::failure::{Failure, Outcome};
@@ -47,7 +47,7 @@ impl FrameSettings {
                 }
                 () => {
                     let known = configured().chain(flags()).chain(extents()).chain(rects());
-                    return Err(unknown_name(
+                    return Err(UnknownName::new(
                         "option, param, flag, dynamic extent or rect",
                         &name,
                         known,

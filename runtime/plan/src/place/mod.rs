@@ -61,6 +61,7 @@ pub struct Placed {
 
 /// Why transients can't be placed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 #[allow(missing_docs)]
 pub enum PlaceError {
     #[error("a one-frame resource takes {size} bytes, but one allocation holds {limit} at most")]

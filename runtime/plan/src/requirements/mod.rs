@@ -140,6 +140,17 @@ impl Requirements {
         gather::gather(graph, std::slice::from_ref(&graph[variant]))
     }
 
+    /// What the variants need that touch none of these resources.
+    pub fn without(graph: &Graph, resources: &[&str]) -> Self {
+        let mut needs = Self::default();
+        for (variant, id) in graph.variants.iter().zip(0..) {
+            if variant.resources.iter().all(|it| !resources.contains(&&*graph[it.resource].name)) {
+                needs.merge(&Self::of_variant(graph, VariantId(id)));
+            }
+        }
+        needs
+    }
+
     /// Adds what `other` needs.
     pub fn merge(&mut self, other: &Self) {
         self.features.extend(&other.features);

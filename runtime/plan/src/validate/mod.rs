@@ -13,6 +13,7 @@ use crate::{
 /// A graph that breaks a rule of the plan's types.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{place}: {fault}")]
+#[non_exhaustive]
 pub struct InvalidPlan {
     /// The table entry that is wrong.
     pub place: String,

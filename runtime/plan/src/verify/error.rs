@@ -6,6 +6,7 @@ use crate::{InvalidPlan, Layout, PlaceError, Scope};
 
 /// Why a plan is not safe to run.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 #[allow(missing_docs)]
 pub enum VerifyError {
     #[error("the plan is invalid: {0}")]
@@ -18,6 +19,7 @@ pub enum VerifyError {
 
 /// The first hazard of a variant.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub struct Violation {
     /// What goes wrong.
     pub fault: Fault,

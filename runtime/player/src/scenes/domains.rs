@@ -136,7 +136,7 @@ impl Scene for Domains {
         let circling = Quat::from_rotation_y(0.4 * time - 1.0) * vec3(0.0, 3.6, 6.0);
         let remote = look_at_mat4(circling, Vec3::Y, Vec3::Y);
         renderer.render_view(self.monitor, &self.world(time, remote, 1.5))?;
-        renderer.render_view(self.panel, &Snapshot::only_ui(panel(frame)))?;
+        renderer.render_view(self.panel, &Snapshot::ui_only(panel(frame)))?;
 
         let view = look_at_mat4(vec3(0.8 * (0.5 * time).sin(), 2.0, 6.6), Vec3::Y * 1.2, Vec3::Y);
         let mut snapshot = self.world(time, view, aspect(renderer));

@@ -28,10 +28,10 @@ pub fn controls(ui: &mut Ui, config: &mut RendererConfig, counts: &mut bool) {
             slider(ui, "Most, %", true, &mut dynamic.max_percent, dynamic.min_percent..=100);
         }
         if config.temporal_mode != Off {
-            choice(ui, "Resolve", &mut config.resolve, Resolve::ALL);
+            choice(ui, "Resolve", &mut config.resolve, Resolve::ALL.iter().copied());
         }
         if resolves(config) {
-            widgets::menu(ui, "Debug view", &mut config.debug_view, DebugView::ALL);
+            widgets::menu(ui, "Debug view", &mut config.debug_view, DebugView::ALL.iter().copied());
         }
         widgets::switch(ui, "Counts", counts, "read back");
     });

@@ -129,10 +129,10 @@ impl Stage for Reservoir {
         let mut config = self.renderer.config();
         widgets::rows(ui, "controls", |ui| {
             let mut shown = Shown(config.debug_view);
-            let views = [None].into_iter().chain(DebugView::ALL.map(Some));
+            let views = [None].into_iter().chain(DebugView::ALL.iter().copied().map(Some));
             widgets::menu(ui, "View", &mut shown, views.map(Shown));
             config.debug_view = shown.0;
-            widgets::choice(ui, "Layer", &mut config.debug_layer, DebugLayer::ALL);
+            widgets::choice(ui, "Layer", &mut config.debug_layer, DebugLayer::ALL.iter().copied());
 
             let (budget, [width, height]) = (config.budget(), config.output_extent);
             let pixels = f64::from(width) * f64::from(height);

@@ -42,8 +42,8 @@ impl ReservoirSetting {
         let (name, value) = text.split_once('=')?;
         Some(match name {
             "budget" => parse(value).map(Self::Budget),
-            "view" => named(value, DebugView::ALL).map(Self::View),
-            "layer" => named(value, DebugLayer::ALL).map(Self::Layer),
+            "view" => parse(value).map(Self::View),
+            "layer" => parse(value).map(Self::Layer),
             "exposure" => parse(value).map(Self::Exposure),
             "bloom" => parse(value).map(Self::Bloom),
             "seed" => parse(value).map(Self::Seed),
@@ -88,11 +88,6 @@ impl ReservoirSetting {
     }
 }
 
-fn list<T: Display, const N: usize>(values: [T; N]) -> String {
-    values.map(|value| value.to_string()).join(", ")
-}
-
-fn named<T: Copy + Display, const N: usize>(name: &str, values: [T; N]) -> Result<T, String> {
-    let found = values.into_iter().find(|value| value.to_string() == name);
-    found.ok_or_else(|| format!("it must be one of {}", list(values)))
+fn list(values: &[impl Display]) -> String {
+    values.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
 }

@@ -18,6 +18,7 @@ const DEPTH_TOLERANCE: f32 = 0.002;
 
 /// How one of the self-test's fixtures came out.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct FixtureResult {
     /// Its case, size, origin and path, in words.
     pub name: String,
@@ -36,7 +37,7 @@ impl Renderer {
     /// but ends history, and drops the frames that have not been returned.
     pub fn self_test(&mut self) -> Result<Vec<FixtureResult>, Error> {
         // A frame that has begun would keep its own settings, so it is ended first.
-        self.render(&Snapshot::only_ui(Default::default()))?;
+        self.render(&Snapshot::ui_only(Default::default()))?;
         let config = self.config();
         let meshes = [self.add_mesh(&Mesh::square())?, self.add_mesh(&Mesh::square())?];
         let results = Fixture::all().map(|fixture| run(self, &fixture, config, meshes)).collect();

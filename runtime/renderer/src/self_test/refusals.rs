@@ -25,11 +25,12 @@ const FAULTS: [(&str, Reason, Fault); 8] = [
         Ok(())
     }),
     ("a stale frame", Reason::ResolveRejected, |renderer, snapshot, _| {
-        snapshot.request = renderer.stats().map(|last| last.presentation.frame.request());
+        snapshot.resolve_request =
+            renderer.stats().map(|last| last.presentation.frame.resolve_request());
         Ok(())
     }),
     ("a stale generation", Reason::GenerationChanged, |renderer, snapshot, _| {
-        snapshot.request = Some(renderer.begin_frame(false)?.request());
+        snapshot.resolve_request = Some(renderer.begin_frame(false)?.resolve_request());
         renderer.invalidate_history();
         Ok(())
     }),

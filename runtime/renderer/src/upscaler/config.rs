@@ -4,17 +4,18 @@ use glam::{Mat4, Vec2};
 use rgraph_graphs::upscaler::{DepthFormat, MotionFormat, Settings};
 use rgraph_runtime::{ImportImage, vk};
 use rgraph_temporal::{
-    MAX_REACTIVE_SCALE, MIN_RENDER_SCALE, MotionConventions, MotionSource, PixelRect,
+    MAX_REACTIVE_SCALE, MIN_RENDER_SCALE, MotionConventions, MotionSource, PixelRect, RangeError,
     ReactiveRegions, TemporalMode, TemporalSetting,
 };
 
-use crate::config::MAX_FEEDBACK;
+use crate::config::{DEFAULT_FEEDBACK, MAX_FEEDBACK};
 
 /// Exposures lie between this and its reciprocal.
 const MAX_EXPOSURE: f32 = 1e9;
 
 /// Why an upscaler refused something, or failed.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 #[allow(missing_docs)]
 pub enum UpscaleError {
     #[error("the {what} viewport {rect:?} is empty or reaches outside its {}x{} image", .extent[0], .extent[1])]
@@ -23,19 +24,14 @@ pub enum UpscaleError {
     Scale { input: PixelRect, output: PixelRect },
     #[error("the {what} format is {given:?}, but must be {allowed}")]
     Format { what: &'static str, given: vk::Format, allowed: &'static str },
-    #[error("the {what} is {given}, but must be from {least} to {most}")]
-    Range { what: &'static str, given: f32, least: f32, most: f32 },
+    #[error(transparent)]
+    Range(#[from] RangeError),
     #[error("the camera's matrices must be finite and have inverses")]
     Camera,
     #[error("a frame must have a reactive mask if, and only if, the config says `reactive_mask`")]
     ReactiveMask,
     #[error(transparent)]
     Runtime(#[from] rgraph_runtime::Error),
-}
-
-fn check_range(what: &'static str, given: f32, least: f32, most: f32) -> Result<(), UpscaleError> {
-    let error = UpscaleError::Range { what, given, least, most };
-    (least..=most).contains(&given).then_some(()).ok_or(error)
 }
 
 /// What the colour's numbers mean. The target's mean the same.
@@ -113,7 +109,7 @@ impl UpscalerConfig {
             reactive_scale: 1.0,
             input_state: InputState::Attachment,
             sharpness: 0.0,
-            feedback: crate::RendererConfig::new(output_extent).feedback,
+            feedback: DEFAULT_FEEDBACK,
         }
     }
 
@@ -147,11 +143,11 @@ impl UpscalerConfig {
         if !(fits(input.width, output.width) && fits(input.height, output.height)) {
             return Err(UpscaleError::Scale { input, output });
         }
-        check_range("sharpness", self.sharpness, 0.0, 1.0)?;
-        check_range("feedback", self.feedback, 0.0, MAX_FEEDBACK)?;
-        check_range("reactive scale", self.reactive_scale, 0.0, MAX_REACTIVE_SCALE)?;
+        RangeError::check("the sharpness", self.sharpness, 0.0..=1.0)?;
+        RangeError::check("the feedback", self.feedback, 0.0..=MAX_FEEDBACK)?;
+        RangeError::check("the reactive scale", self.reactive_scale, 0.0..=MAX_REACTIVE_SCALE)?;
         for scale in self.motion_scale.to_array() {
-            check_range("motion scale", scale, -1e9, 1e9)?;
+            RangeError::check("the motion scale", scale, -1e9..=1e9)?;
         }
         let refuse = |what, given, allowed| Err(UpscaleError::Format { what, given, allowed });
         let name =
@@ -251,14 +247,13 @@ impl UpscaleFrame {
         if self.images.reactive.is_some() != config.reactive_mask {
             return Err(UpscaleError::ReactiveMask);
         }
-        check_range(
-            "exposure",
+        RangeError::check(
+            "the exposure",
             self.exposure_in(config.range),
-            MAX_EXPOSURE.recip(),
-            MAX_EXPOSURE,
+            MAX_EXPOSURE.recip()..=MAX_EXPOSURE,
         )?;
         for shift in self.jitter.to_array() {
-            check_range("jitter", shift, -1.0, 1.0)?;
+            RangeError::check("the jitter", shift, -1.0..=1.0)?;
         }
         let usable = |matrix: Mat4| matrix.as_dmat4().determinant().is_normal();
         let both = usable(self.view_projection) && usable(self.projection);

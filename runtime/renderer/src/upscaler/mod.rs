@@ -222,3 +222,15 @@ impl Seen {
         (to_uv * linear * self.view_projection.as_dmat4() * to_world).as_mat4()
     }
 }
+
+impl std::fmt::Debug for Upscaler {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Upscaler").field("config", &self.config).finish_non_exhaustive()
+    }
+}
+
+impl std::fmt::Debug for RecordedUpscale<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("RecordedUpscale").finish_non_exhaustive()
+    }
+}

@@ -11,7 +11,7 @@ fn manual(mode: TemporalMode, scale: f64) -> FrameRequest<'static> {
 
 #[test]
 fn a_manual_scale_works_with_either_resolve_and_only_the_temporal_one_jitters() {
-    for resolve in Resolve::ALL {
+    for &resolve in Resolve::ALL {
         let request = FrameRequest { resolve, ..manual(TemporalMode::Upscale, 0.67) };
         let frame = Presenter::default().begin(&request);
         let state = frame.state();
@@ -53,9 +53,11 @@ fn a_late_capture_changes_the_generation_and_nothing_else() {
     let mut frame = presenter.begin(&request(&[]));
     let before = *frame.state();
     frame.capture_late();
-    assert_eq!(*frame.state(), FrameState { generation: before.generation + 1, ..before });
+    let mut after = before;
+    after.generation += 1;
+    assert_eq!(*frame.state(), after);
     assert_eq!((frame.capture(), frame.gives_sample()), (CaptureState::Late, false));
-    for request in [before.request(), frame.state().request()] {
+    for request in [before.resolve_request(), frame.state().resolve_request()] {
         assert_eq!(frame.resolve(request), Some(Resolve::Spatial));
     }
     presenter.complete(&frame);
@@ -66,9 +68,9 @@ fn a_late_capture_changes_the_generation_and_nothing_else() {
 fn a_request_of_another_frame_or_generation_is_refused() {
     let (presenter, last) = dropped();
     let mut frame = presenter.begin(&request(&[]));
-    let own = frame.state().request();
+    let own = frame.state().resolve_request();
     assert_eq!(frame.resolve(own), Some(Resolve::Temporal));
-    assert_eq!(frame.resolve(last.state().request()), Some(Resolve::Spatial));
+    assert_eq!(frame.resolve(last.state().resolve_request()), Some(Resolve::Spatial));
     frame.invalidate();
     assert_eq!(frame.resolve(own), Some(Resolve::Spatial));
 }
@@ -106,7 +108,8 @@ fn a_scale_that_comes_in_every_other_frame_gets_all_of_the_jitter() {
     let (mut presenter, phases) = (Presenter::default(), std::num::NonZero::new(8));
     let mut cycles = [Vec::new(), Vec::new()];
     for frame in 0..16 {
-        let mut request = FrameRequest { jitter_phases: phases, timing: false, ..request(&[]) };
+        let mut request =
+            FrameRequest { jitter_phases: phases, has_timestamps: false, ..request(&[]) };
         request.dynamic_resolution.max_percent = [70, 75][frame % 2];
         cycles[frame % 2].push(run(&mut presenter, request).state().jitter);
     }

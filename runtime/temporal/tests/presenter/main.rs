@@ -22,7 +22,7 @@ fn request(samples: &[GpuSample]) -> FrameRequest<'_> {
         jitter: None,
         capture: false,
         ui_only: false,
-        timing: true,
+        has_timestamps: true,
         samples,
     }
 }

@@ -25,7 +25,8 @@ fn samples_out_of_order_old_foreign_captured_or_broken_are_ignored() {
     let newer = GpuSample { gpu_ms: 9.0, ..slow(3) };
     let status = presenter.begin(&request(&[newer, slow(4), slow(3)])).controller();
     assert_eq!(status.decision, Hold);
-    assert_eq!(status.sample, Some(SampleStatus { frame: newer.frame, age: 3, gpu_ms: 9.0 }));
+    let sample = status.sample.unwrap();
+    assert_eq!((sample.frame, sample.age, sample.gpu_ms), (newer.frame, 3, 9.0));
 }
 
 #[test]
@@ -57,7 +58,7 @@ fn without_samples_it_returns_to_the_greatest_scale_until_one_comes() {
     assert_eq!([stands(&frames[118]), stands(&frames[119])], [(true, 95), (false, 100)]);
     let slow = frames[119].state().sample(30.0);
     assert_eq!(stands(&presenter.begin(&request(&[slow]))), (true, 95));
-    let untimed = FrameRequest { timing: false, ..request(&[]) };
+    let untimed = FrameRequest { has_timestamps: false, ..request(&[]) };
     assert_eq!(stands(&dropped().0.begin(&untimed)), (false, 100));
 }
 

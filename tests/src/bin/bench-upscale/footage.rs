@@ -232,7 +232,7 @@ impl Studio {
         let mut shots = Vec::new();
         for frame in 0..frames {
             let (snapshot, finished) = self.render(scene, frame, config, mip_bias)?;
-            let FinishedFrame { stats, picture: _, velocity, scene: buffers } = finished;
+            let FinishedFrame { stats, velocity, scene: buffers, .. } = finished;
             let (velocity, buffers) = velocity.zip(buffers).ok_or_else(|| {
                 format!("no temporal mode runs here: {}", stats.fallback_reason.unwrap_or_default())
             })?;

@@ -6,27 +6,38 @@
 use std::collections::BTreeSet;
 use std::hash::{BuildHasher, Hash};
 
-use rgraph_plan::{
+use crate::{
     BinaryOp, Expr, ExprId, Graph, Ownership, Param, Pass, Resource, ResourceKind, Variable,
     Variant,
 };
 
-use crate::Error;
+/// Why a graph can't stand in for another that has its interface.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the bundle's graph `{graph}` would not take all of the host's frames: {problem}")]
+#[non_exhaustive]
+pub struct Misfit {
+    /// Its name.
+    pub graph: String,
+    /// The first thing that differs, in words.
+    pub problem: String,
+}
 
-/// Refuses a graph that has the interface of `known`, but could refuse one of its frames, or give
-/// the host too little room or nothing to read. `private` names the graph's own resources that the
-/// host asks about.
-pub fn check_fit(known: &Graph, new: &Graph, private: &[&str]) -> Result<(), Error> {
-    let misfit = |problem: String| Error::Misfit { graph: new.name.clone(), problem };
-    if let Some((_, it)) = known.params.iter().zip(&new.params).find(|(a, b)| !covers(b, a)) {
-        return Err(misfit(format!("param `{}` has a narrower range", it.name)));
+impl Graph {
+    /// Refuses a `new` graph that has this one's [interface](Self::interface_fingerprint), but could
+    /// refuse one of its frames, or give the host too little room or nothing to read. `private` names
+    /// the graph's own resources that the host asks about.
+    pub fn check_fit(&self, new: &Graph, private: &[&str]) -> Result<(), Misfit> {
+        let misfit = |problem: String| Misfit { graph: new.name.clone(), problem };
+        if let Some((_, it)) = self.params.iter().zip(&new.params).find(|(a, b)| !covers(b, a)) {
+            return Err(misfit(format!("param `{}` has a narrower range", it.name)));
+        }
+        let hasher = std::hash::RandomState::new();
+        let [known, new] = [self, new].map(|graph| Reading::new(graph, private, &hasher).facts());
+        let mut changes = known.symmetric_difference(&new);
+        changes.next().map_or(Ok(()), |Fact { subject, name, .. }| {
+            Err(misfit(format!("{subject} `{name}` is not as it was")))
+        })
     }
-    let hasher = std::hash::RandomState::new();
-    let [known, new] = [known, new].map(|graph| Reading::new(graph, private, &hasher).facts());
-    let mut changes = known.symmetric_difference(&new);
-    changes.next().map_or(Ok(()), |Fact { subject, name, .. }| {
-        Err(misfit(format!("{subject} `{name}` is not as it was")))
-    })
 }
 
 fn covers(wide: &Param, narrow: &Param) -> bool {
