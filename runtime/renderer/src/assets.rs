@@ -7,16 +7,13 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::{Vec3, Vec4};
 use rgraph_graphs::records::MeshVertex;
-use rgraph_host::{Gpu, ImageShape, Sampler, Texture};
-use rgraph_plan::{AddressMode, BorderColor, Feature, Filter, Format, Number, Reduction, State};
+use rgraph_host::{Gpu, Sampler, Texture};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::arena::Arena;
 use crate::mesh::Bounds;
-use crate::{Error, Mesh, Skin, UiPainter, Vertex};
-
-/// The most taps of a texture lookup at a grazing angle. Every device with the feature has 16.
-const ANISOTROPY: u32 = 8;
+use crate::texture::{sampled_texture, sampler};
+use crate::{Error, Mesh, Sampling, Skin, UiPainter, Vertex, Wrap};
 
 /// A mesh that a renderer holds. No other mesh ever has the same id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -30,27 +27,6 @@ pub struct TextureId(NonZeroU64);
 fn fresh_id() -> NonZeroU64 {
     static GIVEN: AtomicU64 = AtomicU64::new(0);
     NonZeroU64::MIN.saturating_add(GIVEN.fetch_add(1, Ordering::Relaxed))
-}
-
-/// What a texture shows outside the coordinates from 0 to 1.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Wrap {
-    /// Copies of itself.
-    #[default]
-    Repeat,
-    /// Its edge.
-    Clamp,
-    /// Copies, of which every other is mirrored.
-    Mirror,
-}
-
-/// How a texture is looked up.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Sampling {
-    /// Along both axes.
-    pub wrap: Wrap,
-    /// Whether texels show as squares.
-    pub nearest: bool,
 }
 
 /// Where a mesh is in the shared buffers. Its indices count from its own first vertex.
@@ -241,39 +217,4 @@ pub(crate) fn pack(vertex: &Vertex, tint: [u8; 4]) -> MeshVertex {
         uv: vertex.uv.to_array(),
         normal: normal.round().to_array().map(|it| it as i16),
     }
-}
-
-pub(crate) fn sampler(gpu: &Gpu, Sampling { wrap, nearest }: Sampling) -> Result<Sampler, Error> {
-    // On a CPU it is slow, and in Mesa 22 it speckles the picture with stray texels.
-    let anisotropic =
-        !gpu.is_software() && gpu.capabilities().features.contains(&Feature::SamplerAnisotropy);
-    Ok(gpu.sampler(&rgraph_plan::Sampler {
-        name: "colorSampler".into(),
-        filter: if nearest { Filter::Nearest } else { Filter::Linear },
-        mip_filter: Filter::Linear,
-        address: match wrap {
-            Wrap::Repeat => AddressMode::Repeat,
-            Wrap::Clamp => AddressMode::Clamp,
-            Wrap::Mirror => AddressMode::Mirror,
-        },
-        border: BorderColor::Transparent,
-        compare: None,
-        reduction: Reduction::Average,
-        anisotropy: if anisotropic && !nearest { ANISOTROPY } else { 1 },
-        lod_bias: Number::ZERO,
-    })?)
-}
-
-pub(crate) fn sampled_texture(
-    gpu: &Gpu,
-    format: &str,
-    extent: [u32; 2],
-    mips: u32,
-    texels: &[u8],
-) -> Result<Texture, Error> {
-    let format = Format::from_name(format).expect("the callers name core formats");
-    let texture =
-        gpu.texture_in(&ImageShape { mips, ..ImageShape::new(format, extent) }, State::Sampled)?;
-    texture.write(0, texels)?;
-    Ok(texture)
 }

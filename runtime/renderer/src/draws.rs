@@ -6,8 +6,8 @@ use glam::Vec4Swizzles;
 use rgraph_graphs::records::{CullTarget, DrawCommand};
 
 use crate::batches::{Alpha, Batch, BatchNumber, DrawState};
+use crate::camera::Camera;
 use crate::scene::Scene;
-use crate::view::Camera;
 use crate::{Error, Object, Visibility};
 
 /// The least `maxDrawIndirectCount` of a device that has `multiDrawIndirect`.

@@ -2,6 +2,14 @@
 //!
 //! It only feeds the embedded plans: every barrier and image layout comes from them.
 //!
+//! | To | Start with |
+//! |---|---|
+//! | Render scenes on a device of its own | [`Renderer`], which takes a [`Snapshot`] for each frame |
+//! | Anti-alias and upscale an engine's own frames | [`Upscaler`] |
+//! | Draw a [`Ui`] in another graph | [`UiPainter`] |
+//!
+//! Settings and snapshots gain fields over time, so end their literals with `..` and a constructor.
+//!
 //! ```
 //! use glam::camera::rh::{proj::vulkan::perspective, view::look_at_mat4};
 //! use glam::{Mat4, Vec3, vec3};
@@ -28,15 +36,16 @@
 mod arena;
 mod assets;
 mod batches;
+mod camera;
 mod config;
+mod contents;
 mod draws;
 mod error;
 mod executor;
-
+mod font;
 mod lights;
 mod mesh;
 mod painter;
-mod pose;
 mod posed;
 mod record;
 mod renderer;
@@ -47,22 +56,21 @@ mod shape;
 mod snapshot;
 mod stats;
 mod target;
+mod texture;
 mod timer;
 mod tracker;
 mod ui;
 mod upload;
 mod upscaler;
-mod view;
 mod viewer;
 
-pub use assets::{MeshId, Sampling, TextureId, Wrap};
+pub use assets::{MeshId, TextureId};
 pub use config::{RendererConfig, Visibility};
 pub use error::Error;
-
+pub use font::TextSize;
 pub use glam;
 pub use mesh::{Mesh, Vertex};
 pub use painter::{UiFrame, UiPainter};
-pub use pose::{Influence, Pose, Skin};
 pub use renderer::Renderer;
 pub use rgraph_host::{self as host, prepare_validation};
 pub use rgraph_runtime as runtime;
@@ -74,10 +82,14 @@ pub use rgraph_temporal::{
     TemporalCapabilities, TemporalMode, TemporalResetReason, TemporalSetting, ViewIdentity,
 };
 pub use self_test::{FixtureResult, SELF_TEST_TOLERANCE};
-pub use snapshot::{AlphaMode, Cone, Light, Material, Object, Sky, Snapshot, Sprite, Sun, srgb};
+pub use snapshot::{
+    AlphaMode, Cone, Influence, Light, Material, Object, Pose, Skin, Sky, Snapshot, Sprite, Sun,
+    srgb,
+};
 pub use stats::{FinishedFrame, FrameStats, PassStats, Picture, SceneBuffers};
+pub use texture::{Sampling, Wrap};
 pub use tracker::{InstanceTracker, InstanceUpdate};
-pub use ui::{TextSize, Ui, UiImage, UiVertex};
+pub use ui::{Ui, UiImage, UiVertex};
 pub use upscaler::{
     ColorRange, InputState, RecordedUpscale, UpscaleError, UpscaleFrame, UpscaleImages, Upscaler,
     UpscalerConfig,

@@ -8,8 +8,8 @@ use glam::{Mat4, Vec3};
 use rgraph_graphs::records::{LightingHeader, LocalLight, ShadowView};
 use rgraph_temporal::PixelRect;
 
+use crate::camera::Camera;
 use crate::mesh::Bounds;
-use crate::view::Camera;
 use crate::{Error, Light, Snapshot, Sun};
 
 /// Tiles along each side of the local lights' atlas.

@@ -6,17 +6,17 @@ use glam::Mat4;
 use rgraph_graphs::off;
 use rgraph_graphs::records::{Quad, UiCorner};
 use rgraph_host::{DescriptorSet, Gpu, Sampler, Texture};
-use rgraph_runtime::{Frame, HostPass, ImportImage, Program};
+use rgraph_runtime::{Frame, HostPass, ImportImage, Program, vk};
 use rgraph_temporal::PixelRect;
 
-use crate::assets::{sampled_texture, sampler};
-use crate::record::set_area;
-use crate::ui::{ATLAS_SIDE, Texels, glyph_atlas};
+use crate::font::{ATLAS_SIDE, glyph_atlas};
+use crate::texture::{sampled_texture, sampler};
+use crate::ui::Texels;
 use crate::upload::Uploaded;
 use crate::{Error, Sampling, Ui, UiImage, Wrap};
 
 const IMAGE_SET_NUMBER: u32 = 0;
-const VERTICES_PER_QUAD: u32 = 6;
+pub(crate) const VERTICES_PER_QUAD: u32 = 6;
 
 /// A [`Ui`] as one frame shows it.
 #[derive(Debug)]
@@ -180,5 +180,19 @@ fn visible(rect: PixelRect, output: PixelRect) -> Option<PixelRect> {
 impl std::fmt::Debug for UiPainter {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("UiPainter").field("images", &self.images.len()).finish_non_exhaustive()
+    }
+}
+
+pub(crate) fn set_area(pass: &HostPass<'_>, viewport: PixelRect, scissor: PixelRect) {
+    let [x, y, width, height] = viewport.to_array().map(|pixels| pixels as f32);
+    let viewport = vk::Viewport { x, y, width, height, min_depth: 0.0, max_depth: 1.0 };
+    let scissor = vk::Rect2D {
+        offset: vk::Offset2D { x: scissor.x as i32, y: scissor.y as i32 },
+        extent: vk::Extent2D { width: scissor.width, height: scissor.height },
+    };
+    // SAFETY: the command buffer is recording, and the callers' rectangles lie in the attachment.
+    unsafe {
+        pass.device().cmd_set_viewport(pass.command_buffer(), 0, &[viewport]);
+        pass.device().cmd_set_scissor(pass.command_buffer(), 0, &[scissor]);
     }
 }

@@ -3,53 +3,26 @@
 use glam::Mat4;
 use rgraph_graphs::records::{DirectPush, DrawCommand, GpuPush, MeshVertex};
 use rgraph_graphs::{off, temporal};
-use rgraph_host::Screen;
-use rgraph_runtime::{Error, HostPass, Name, kind, vk};
-use rgraph_temporal::{PixelRect, ReactiveRect};
+use rgraph_host::DescriptorSet;
+use rgraph_runtime::{Error, HostPass, Name, kind};
+use rustc_hash::FxHashMap;
 
 use crate::batches::{Alpha, DrawState, Winding};
-use crate::draws::{DrawList, Run};
-use crate::lights::FrameLights;
-use crate::scene::Scene;
-use crate::target::MaterialSets;
+use crate::contents::FrameContents;
+use crate::draws::Run;
+use crate::painter::{VERTICES_PER_QUAD, set_area};
 use crate::timer::FrameTimer;
-use crate::view::FrameView;
-use crate::{Snapshot, TextureId, UiFrame, UiPainter, Visibility};
+use crate::{TextureId, UiPainter, Visibility};
 
 const MATERIAL_SET_NUMBER: u32 = 0;
-const VERTICES_PER_QUAD: u32 = 6;
 /// The `drawInfo` of a draw whose instance indices are slots.
 const DRAW_BY_SLOT: [u32; 4] = [0, 1, 0, 0];
 
+/// A Material set for each texture that has been drawn with.
+pub(crate) type MaterialSets = FxHashMap<Option<TextureId>, DescriptorSet>;
+
 type Pipeline = Name<'static, kind::Pipeline>;
 type Commands = Name<'static, kind::Buffer>;
-
-/// Everything that one frame draws.
-#[derive(Clone, Copy)]
-pub(crate) struct FrameContents<'a> {
-    pub snapshot: &'a Snapshot,
-    pub visibility: Visibility,
-    pub view: &'a FrameView,
-    pub lights: &'a FrameLights,
-    pub scene: &'a Scene,
-    pub draws: &'a DrawList,
-    pub ui: &'a UiFrame<'a>,
-    /// Where it is presented, if anywhere.
-    pub screen: Option<&'a Screen>,
-    /// Where a child view's picture goes.
-    pub texture: Option<TextureId>,
-}
-
-impl<'a> FrameContents<'a> {
-    /// They are drawn after the sprites, as clear ones.
-    pub fn reactive_rects(self) -> &'a [ReactiveRect] {
-        self.view.resolve.map_or(&[], |_| self.snapshot.reactive_regions.rects())
-    }
-
-    pub fn sprite_count(self) -> usize {
-        self.snapshot.sprites.len() + self.reactive_rects().len()
-    }
-}
 
 /// What differs between the push blocks of a frame.
 #[derive(Clone, Copy, PartialEq)]
@@ -318,20 +291,6 @@ impl<'a> Recorder<'a> {
             // SAFETY: the callers bound a pipeline that has no vertex input, with its sets.
             unsafe { device.cmd_draw(commands, vertices, count as u32, 0, first_instance as u32) };
         }
-    }
-}
-
-pub(crate) fn set_area(pass: &HostPass<'_>, viewport: PixelRect, scissor: PixelRect) {
-    let [x, y, width, height] = viewport.to_array().map(|pixels| pixels as f32);
-    let viewport = vk::Viewport { x, y, width, height, min_depth: 0.0, max_depth: 1.0 };
-    let scissor = vk::Rect2D {
-        offset: vk::Offset2D { x: scissor.x as i32, y: scissor.y as i32 },
-        extent: vk::Extent2D { width: scissor.width, height: scissor.height },
-    };
-    // SAFETY: the command buffer is recording, and the callers' rectangles lie in the attachment.
-    unsafe {
-        pass.device().cmd_set_viewport(pass.command_buffer(), 0, &[viewport]);
-        pass.device().cmd_set_scissor(pass.command_buffer(), 0, &[scissor]);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use rgraph_host::ScreenShape;
 
-use crate::record::FrameContents;
+use crate::contents::FrameContents;
 use crate::{Error, Visibility};
 
 /// The fewest elements that a buffer is made for.

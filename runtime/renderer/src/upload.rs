@@ -8,11 +8,11 @@ use rgraph_runtime::{Frame, Name, kind};
 use rgraph_temporal::{MotionDomain, ReactiveRect};
 
 use crate::assets::{Assets, unpack};
+use crate::camera::FrameView;
+use crate::contents::FrameContents;
 use crate::draws::cull_index;
 use crate::mesh::{Bounds, normal_matrix};
-use crate::record::FrameContents;
 use crate::scene::ownership;
-use crate::view::FrameView;
 use crate::{AlphaMode, Error, InstanceUpdate, Material, Sprite, Vertex, Visibility};
 
 /// Bits of `Instance::metadata[0]`.

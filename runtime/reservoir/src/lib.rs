@@ -46,7 +46,6 @@ mod error;
 mod frame;
 mod lower;
 mod meshes;
-
 mod producers;
 mod proposal;
 mod renderer;

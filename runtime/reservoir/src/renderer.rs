@@ -1,6 +1,5 @@
 //! Takes frames from producers to pictures.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -10,8 +9,8 @@ use half::f16;
 use rgraph_graphs::reservoir as graph;
 use rgraph_host::{Gpu, GpuSettings, Screen, Swapchain, Window};
 use rgraph_plan::{Feature, Requirements};
-use rgraph_renderer::{PassStats, Picture, UiFrame, UiPainter};
-use rgraph_runtime::{FrameId, Instance, Program};
+use rgraph_renderer::{UiFrame, UiPainter};
+use rgraph_runtime::{Instance, Program};
 use rgraph_temporal::{PixelRect, TemporalResetReason};
 
 use crate::camera::Camera;
@@ -35,8 +34,7 @@ pub struct ReservoirRenderer {
     /// The last frame, or why the next one can't continue it.
     last: Result<Seen, TemporalResetReason>,
     frames: u64,
-    /// Each with whether it copies its picture back.
-    in_flight: VecDeque<(FrameId, ReservoirStats, bool)>,
+
     finished: Vec<FinishedFrame>,
     gpu: Gpu,
 }
@@ -90,7 +88,7 @@ impl ReservoirRenderer {
             fields,
             last: Err(TemporalResetReason::FirstFrame),
             frames: 0,
-            in_flight: VecDeque::new(),
+
             finished: Vec::new(),
             gpu: gpu.clone(),
         })
@@ -161,11 +159,8 @@ impl ReservoirRenderer {
     ) -> Result<Vec<FinishedFrame>, Error> {
         self.wait_until(|instance| instance.blocking_frame().is_none())?;
         let started = Instant::now();
-        let (tables, mut stats) = self.lower(frame, producers)?;
-        let id = self.submit(frame, &tables, screen, stats.temporal_history_valid)?;
-        stats.cpu_ms = started.elapsed().as_secs_f64() * 1e3;
-        stats.memory_bytes = self.instance().map_or(0, Instance::memory_bytes);
-        self.in_flight.push_back((id, stats, frame.readback));
+        let (tables, stats) = self.lower(frame, producers)?;
+        self.submit(frame, &tables, screen, stats, started)?;
         self.last = Ok(tables.seen);
         self.frames += 1;
         self.gpu.check_validation()?;
@@ -235,8 +230,9 @@ impl ReservoirRenderer {
         frame: &ReservoirFrame,
         tables: &Tables,
         screen: Option<&Screen>,
-        keeps_history: bool,
-    ) -> Result<FrameId, Error> {
+        stats: ReservoirStats,
+        started: Instant,
+    ) -> Result<(), Error> {
         let output = self.config.output_extent;
         let ui = UiFrame::new(
             &frame.ui,
@@ -255,25 +251,12 @@ impl ReservoirRenderer {
                 none.insert(Target::new(&self.gpu, &self.program, settings, config.pass_times)?)
             }
         };
-        if target.settings != settings {
-            // Their readbacks and timestamps would go with the old resources.
-            for frame in self.in_flight.drain(..) {
-                self.finished.push(finish(target, frame)?);
-            }
-            target.runner.instance_mut().configure(&settings)?;
-            target.settings = settings;
-        }
-        target.submit(&inputs, keeps_history)
+        target.configure(settings, &mut self.finished)?;
+        target.submit(&inputs, stats, started)
     }
 
-    /// Finishes the oldest frames until `enough`, or until none is left.
     fn wait_until(&mut self, enough: impl Fn(&Instance) -> bool) -> Result<(), Error> {
-        while let Some(target) = self.target.as_mut().filter(|it| !enough(it.runner.instance()))
-            && let Some(frame) = self.in_flight.pop_front()
-        {
-            self.finished.push(finish(target, frame)?);
-        }
-        Ok(())
+        self.target.as_mut().map_or(Ok(()), |target| target.wait_until(enough, &mut self.finished))
     }
 
     /// Waits for the frames in flight, and returns them.
@@ -301,19 +284,6 @@ impl ReservoirRenderer {
         drop(self);
         Ok(gpu.close()?)
     }
-}
-
-fn finish(
-    target: &mut Target,
-    (id, mut stats, readback): (FrameId, ReservoirStats, bool),
-) -> Result<FinishedFrame, Error> {
-    target.runner.wait(id)?;
-    let instance = target.runner.instance();
-    stats.graph_passes = PassStats::of(instance);
-    let pixels = readback.then(|| instance.readback(id, graph::PIXELS)).transpose()?;
-    let picture = pixels
-        .map(|it| Picture { extent: stats.output_extent, rgba: bytemuck::cast_slice(it).to_vec() });
-    Ok(FinishedFrame { stats, picture })
 }
 
 impl std::fmt::Debug for ReservoirRenderer {

@@ -1,14 +1,17 @@
-//! A running instance of the graph.
+//! A running instance of the graph, and its frames in flight.
+
+use std::collections::VecDeque;
+use std::time::Instant;
 
 use bytemuck::Pod;
 use rgraph_graphs::reservoir as graph;
 use rgraph_host::{Gpu, Runner, Screen};
-use rgraph_renderer::{UiFrame, UiPainter};
-use rgraph_runtime::{FrameId, HostPass, InstanceSettings, Program, raw};
+use rgraph_renderer::{PassStats, Picture, UiFrame, UiPainter};
+use rgraph_runtime::{FrameId, HostPass, Instance, InstanceSettings, Program, raw};
 
 use crate::meshes::Meshes;
 use crate::tables::Tables;
-use crate::{Error, ReservoirConfig};
+use crate::{Error, FinishedFrame, ReservoirConfig, ReservoirStats};
 
 /// All that one frame gives the graph.
 pub(crate) struct Inputs<'a> {
@@ -64,6 +67,8 @@ impl graph::Passes for &Inputs<'_> {
 pub(crate) struct Target {
     pub runner: Runner,
     pub settings: graph::Settings,
+    /// Each with whether it copies its picture back.
+    in_flight: VecDeque<(FrameId, ReservoirStats, bool)>,
 }
 
 fn fill<T: Pod>(upload: &mut [T], records: &[T]) {
@@ -78,17 +83,59 @@ impl Target {
         timestamps: bool,
     ) -> Result<Self, Error> {
         let instance = InstanceSettings { timestamps, ..InstanceSettings::default() };
-        Ok(Self { runner: Runner::new(gpu, program, &settings, instance)?, settings })
+        Ok(Self {
+            runner: Runner::new(gpu, program, &settings, instance)?,
+            settings,
+            in_flight: VecDeque::new(),
+        })
     }
 
-    /// Records, submits and commits a frame that its settings hold.
+    /// Takes these settings, unless it has them.
+    pub fn configure(
+        &mut self,
+        settings: graph::Settings,
+        finished: &mut Vec<FinishedFrame>,
+    ) -> Result<(), Error> {
+        if self.settings != settings {
+            // Their readbacks and timestamps would go with the old resources.
+            self.wait_until(|_| false, finished)?;
+            self.runner.instance_mut().configure(&settings)?;
+            self.settings = settings;
+        }
+        Ok(())
+    }
+
+    /// Finishes the oldest frames until `enough`, or until none is left.
+    pub fn wait_until(
+        &mut self,
+        enough: impl Fn(&Instance) -> bool,
+        finished: &mut Vec<FinishedFrame>,
+    ) -> Result<(), Error> {
+        while !enough(self.runner.instance())
+            && let Some((id, mut stats, readback)) = self.in_flight.pop_front()
+        {
+            self.runner.wait(id)?;
+            let instance = self.runner.instance();
+            stats.graph_passes = PassStats::of(instance);
+            let pixels = readback.then(|| instance.readback(id, graph::PIXELS)).transpose()?;
+            let picture = pixels.map(|it| Picture {
+                extent: stats.output_extent,
+                rgba: bytemuck::cast_slice(it).to_vec(),
+            });
+            finished.push(FinishedFrame { stats, picture });
+        }
+        Ok(())
+    }
+
+    /// Records, submits and commits a frame that its settings hold. Work on it began at `started`.
     pub fn submit(
         &mut self,
         mut inputs: &Inputs<'_>,
-        keeps_history: bool,
-    ) -> Result<FrameId, Error> {
+        mut stats: ReservoirStats,
+        started: Instant,
+    ) -> Result<(), Error> {
         let Inputs { config, tables, meshes, screen, .. } = *inputs;
-        if !keeps_history {
+        if !stats.temporal_history_valid {
             self.runner.instance_mut().reset_history(graph::RESERVOIRS_GROUP)?;
         }
         let mut frame = self.runner.begin()?;
@@ -123,6 +170,9 @@ impl Target {
         // are of meshes whose indices were checked, and the UI draws only what was just uploaded.
         let id = unsafe { frame.submit(&mut graph::passes(&mut inputs)) }?;
         self.runner.instance_mut().commit_all();
-        Ok(id)
+        stats.cpu_ms = started.elapsed().as_secs_f64() * 1e3;
+        stats.memory_bytes = self.runner.instance().memory_bytes();
+        self.in_flight.push_back((id, stats, inputs.readback));
+        Ok(())
     }
 }

@@ -3,6 +3,13 @@
 //! Everything here works on plain values, and names no graphics API. Clip space has
 //! x to the right, y down and depth from 0 to 1.
 //!
+//! | For | Start with |
+//! |---|---|
+//! | A fixed scale and its jitter | [`TemporalSetting`], [`temporal_jitter`] |
+//! | All of a frame's state, with dynamic resolution and captures | [`Presenter`] |
+//! | Whether history may be used | [`evaluate_temporal_history`] |
+//! | What velocity a surface must have | [`MotionDomain`], [`project_motion`], [`MotionConventions`] |
+//!
 //! ```
 //! use rgraph_temporal::{TemporalMode, TemporalSetting, temporal_jitter};
 //!
@@ -18,7 +25,6 @@
 
 #[macro_use]
 mod names;
-
 mod capability;
 mod controller;
 mod conventions;
