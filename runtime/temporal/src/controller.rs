@@ -5,9 +5,9 @@ use serde::Serialize;
 use crate::DynamicResolution;
 
 /// An older sample says nothing about the present load.
-pub const MAX_SAMPLE_AGE: u64 = 32;
+const MAX_SAMPLE_AGE: u64 = 32;
 /// After this many frames with no usable sample, the controller gives up until the next one.
-pub const MAX_FRAMES_WITHOUT_SAMPLE: u32 = 120;
+const MAX_FRAMES_WITHOUT_SAMPLE: u32 = 120;
 /// From this share of the budget up to all of it, the scale holds.
 const HOLD_SHARE: f64 = 0.85;
 /// A drop aims at the middle of that band, which leaves noise room on both sides.

@@ -1,11 +1,9 @@
 //! How another engine writes its motion, and what that is in the resolve's terms.
 //!
 //! Reversed and infinite depth need no setting of their own: the projection states them, and
-//! [`LinearDepth::of`] reads it.
+//! [`LinearDepth::of`](crate::LinearDepth::of) reads it.
 
-use glam::{Mat4, Vec2, Vec3};
-
-use crate::{LinearDepth, Motion, project_motion};
+use glam::{Mat4, Vec2};
 
 /// Where motion comes from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -14,7 +12,7 @@ pub enum MotionSource {
     /// The engine's image of motion vectors.
     #[default]
     Vectors,
-    /// Depth and the two cameras, as if nothing but the camera moved. See [`camera_motion`].
+    /// Depth and the two cameras, as if nothing but the camera moved.
     Depth,
 }
 
@@ -114,28 +112,9 @@ impl MotionConventions {
     }
 }
 
-/// The motion of a still surface that shows at `uv` with this device depth. Both matrices go from
-/// the world to clip space with y down, and the motion includes whatever jitter they do.
-pub fn camera_motion(
-    uv: Vec2,
-    device_depth: f32,
-    [current, previous]: [Mat4; 2],
-    depth: LinearDepth,
-) -> Option<Motion> {
-    let device = Vec3::from((2.0 * uv - 1.0, device_depth)).extend(1.0);
-    // Homogeneous, so that a point at infinity has a place too.
-    let world = current.as_dmat4().inverse() * device.as_dvec4();
-    let before = (previous.as_dmat4() * world).as_vec4();
-    let motion = project_motion(device, before, depth)?;
-    let inverse_w = depth.inverse_w.dot(Vec2::new(device_depth, 1.0)).max(f32::MIN_POSITIVE);
-    let previous_depth = (motion.previous_depth / inverse_w).min(crate::MAX_LINEAR_DEPTH);
-    Some(Motion { previous_depth, ..motion })
-}
-
 #[cfg(test)]
 mod tests {
-    use glam::camera::rh::proj::vulkan::*;
-    use glam::{Vec4Swizzles, vec2, vec3};
+    use glam::vec2;
 
     use super::*;
 
@@ -159,37 +138,5 @@ mod tests {
             assert!(conventions.decode(vector, viewport, now, before).abs_diff_eq(motion, 1e-6));
             assert!(conventions.encode(motion, viewport, now, before).abs_diff_eq(vector, 1e-4));
         }
-    }
-
-    #[test]
-    fn depth_gives_the_motion_of_a_still_point_under_every_projection() {
-        let before = Mat4::from_rotation_y(0.1) * Mat4::from_translation(vec3(0.3, -0.2, 0.5));
-        for projection in [
-            perspective(1.0, 1.5, 0.1, 200.0),
-            perspective_infinite(1.0, 1.5, 0.1),
-            perspective_infinite_reverse(1.0, 1.5, 0.1),
-            ImageOrigin::BottomLeft.matrix(perspective(1.0, 1.5, 0.1, 200.0)),
-            orthographic(-3.0, 3.0, -2.0, 2.0, 0.0, 50.0),
-        ] {
-            let (point, depth) = (vec3(1.0, 0.5, -6.0).extend(1.0), LinearDepth::of(projection));
-            let (clip, cameras) = (projection * point, [projection, projection * before]);
-            let expected = project_motion(clip, cameras[1] * point, depth).unwrap();
-            let uv = clip.xy() / clip.w * 0.5 + 0.5;
-            let found = camera_motion(uv, clip.z / clip.w, cameras, depth).unwrap();
-            assert!(found.uv.abs_diff_eq(expected.uv, 1e-5), "{found:?} {expected:?}");
-            assert!((found.previous_depth / expected.previous_depth - 1.0).abs() < 1e-3);
-        }
-    }
-
-    #[test]
-    fn the_sky_follows_a_turn_and_ignores_a_step() {
-        let projection = perspective_infinite_reverse(1.0, 1.0, 0.1);
-        let sky = |view: Mat4| {
-            let cameras = [projection, projection * view];
-            camera_motion(Vec2::splat(0.5), 0.0, cameras, LinearDepth::of(projection)).unwrap()
-        };
-        let stepped = sky(Mat4::from_translation(Vec3::X));
-        assert_eq!((stepped.uv, stepped.previous_depth), (Vec2::ZERO, crate::MAX_LINEAR_DEPTH));
-        assert!(sky(Mat4::from_rotation_y(0.1)).uv.x > 0.05);
     }
 }

@@ -9,7 +9,7 @@ use crate::{PixelRect, TemporalMode, TemporalSetting, ViewIdentity};
 const PROJECTION_TOLERANCE: f32 = 1e-5;
 
 /// A longer step of simulation time, in seconds, is a jump.
-pub const MAX_TIME_STEP: f64 = 0.1;
+const MAX_TIME_STEP: f64 = 0.1;
 /// Times that differ by less are the same but for rounding.
 const TIME_TOLERANCE: f64 = 1e-9;
 
