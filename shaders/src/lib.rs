@@ -1,4 +1,7 @@
 //! The `std/` library of rgraph: subgraphs and their WGSL, as one embedded table of files.
+//!
+//! A graph reaches it with `use "std/temporal.rgraph"`, and needs no dependency on this crate. A tool
+//! that wants the text calls [`file()`], or walks [`FILES`].
 
 macro_rules! files {
     ($($name:literal,)*) => {

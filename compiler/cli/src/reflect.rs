@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
-use rgraph_compiler::{Code, Diagnostic, Label, type_text};
+use rgraph_compiler::{Diagnostic, type_text};
 use rgraph_plan::{Binding, Count, Record, ShaderStage, Type, Varying};
 use rgraph_spirv::{Compiled, Constant, FileName, Files, Request, ShaderError, Shaders};
 use rgraph_spirv::{stage_name, stages};
@@ -116,10 +116,8 @@ impl Reflect {
         known.into_iter().filter(|(_, stage)| fits(*stage)).map(with_stage).collect()
     }
 
-    fn report(&self, ShaderError { message, labels, help }: ShaderError) -> Failure {
-        let labels = labels.into_iter().map(|(location, text)| Label { location, text }).collect();
-        let diagnostic =
-            Diagnostic { code: Code::Shader, message, help, labels, fixes: Vec::new() };
+    fn report(&self, error: ShaderError) -> Failure {
+        let diagnostic = Diagnostic::from(error);
         match self.format {
             Format::Text => terminal::diagnostic(&diagnostic),
             Format::Json => {

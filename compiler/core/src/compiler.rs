@@ -54,6 +54,7 @@ pub(crate) enum Goal {
 
 /// What one file gave.
 #[derive(Debug, Default)]
+#[non_exhaustive]
 pub struct Output {
     /// Each graph of the file; none if there is an error.
     pub graphs: Vec<Graph>,
@@ -145,6 +146,7 @@ impl Compiler {
     }
 
     /// The shaders that it has compiled so far.
+    #[doc(hidden)]
     pub fn shaders(&self) -> &Shaders {
         &self.shaders
     }
@@ -201,5 +203,15 @@ impl Compiler {
             graphs.clear();
         }
         Output { graphs, diagnostics: report.finish(&unit.sources), source_maps }
+    }
+}
+
+impl std::fmt::Debug for Compiler {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let include = self.files.include();
+        f.debug_struct("Compiler")
+            .field("include", &include)
+            .field("schedule", &self.schedule)
+            .finish_non_exhaustive()
     }
 }

@@ -1,6 +1,15 @@
 //! Compiles `.rgraph` render graphs into plans and Rust bindings.
 //!
-//! [`Compiler`] takes a file through these stages, each a folder of this crate:
+//! Most crates need only [`Build`], in their `build.rs`, and `rgraph_runtime::include_graphs!`:
+//!
+//! ```no_run
+//! fn main() -> std::process::ExitCode {
+//!     rgraph_compiler::Build::new().file("frame.rgraph").run()
+//! }
+//! ```
+//!
+//! A tool calls [`Compiler`] for plans and [`Diagnostic`]s, [`Bindings`] for Rust types, and
+//! [`format()`] for neat text. A file goes through these stages, each a folder of this crate:
 //!
 //! | Stage | From | To |
 //! |---|---|---|
@@ -11,12 +20,14 @@
 //! | `back` | all variants | order, barriers, usage flags: a [`rgraph_plan::Graph`] |
 
 #![forbid(unsafe_code)]
+#![warn(missing_debug_implementations)]
 
 mod back;
 mod bindings;
 mod build;
 mod compiler;
 mod diagnostic;
+#[doc(hidden)]
 pub mod editor;
 mod expand;
 mod flow;

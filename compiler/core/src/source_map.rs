@@ -11,6 +11,7 @@ use crate::source::{Sources, Span};
 
 /// The places behind one variant of a graph.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct SourceMap {
     /// Each pass by name, culled or not.
     pub passes: HashMap<String, PassSource>,
@@ -20,6 +21,7 @@ pub struct SourceMap {
 
 /// The places behind one pass.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct PassSource {
     /// Its name.
     pub name: Location,

@@ -1,7 +1,9 @@
 //! The language server for `.rgraph` files, which `rgc lsp` runs.
 //!
 //! One thread answers each message in turn, and checks graphs whenever none is waiting. All that it
-//! knows of the language comes from [`rgraph_compiler::editor`].
+//! knows of the language comes from `rgraph-compiler`.
+//!
+//! [`serve_stdio`] runs it for an editor, and [`serve`] on any connection.
 
 #![forbid(unsafe_code)]
 

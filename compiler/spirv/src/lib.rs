@@ -1,4 +1,10 @@
 //! Turns shaders into checked SPIR-V and its reflection, for the rgraph compiler.
+//!
+//! [`Files`] finds and reads sources, and [`Shaders`] compiles a [`Request`] for one entry point:
+//! WGSL with naga, and GLSL, HLSL and Slang with their own compilers.
+//!
+//! It is a part of `rgraph-compiler`, and may change in any release. Programs use that crate, which
+//! re-exports the types that its diagnostics name.
 
 mod cache;
 mod compiled;

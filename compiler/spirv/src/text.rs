@@ -98,12 +98,5 @@ pub fn has_word(text: &str, word: &str) -> bool {
 
 /// The other name that `name` is most likely a slip for.
 pub fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    /// Comparing two names takes the product of their lengths.
-    const MAX_NAME_BYTES: usize = 128;
-    let most_edits = (name.len() / 3).max(1);
-    let close = known.filter(|other| {
-        name.len() <= MAX_NAME_BYTES && other.len().abs_diff(name.len()) <= most_edits
-    });
-    let edits = close.map(|other| (strsim::osa_distance(name, other), other));
-    edits.filter(|(edits, _)| (1..=most_edits).contains(edits)).min().map(|(_, other)| other)
+    rgraph_plan::nearest(name, (name.len() / 3).max(1), known.filter(|&other| other != name))
 }

@@ -1,9 +1,9 @@
 //! What the host chooses before a plan is instantiated: options, params and extents.
 
-use std::fmt;
-
+use crate::names::quoted;
 use crate::{
     Graph, HostExtentId, MAX_SIDE, Number, OptionId, Param, ParamId, ParamType, ParseNumberError,
+    UnknownName,
 };
 
 /// Values for the options, params and host extents of one [`Graph`].
@@ -35,56 +35,6 @@ pub enum ConfigError {
     ExtentSize { extent: String, size: [u32; 2] },
     #[error("the id or the configuration belongs to another graph")]
     OtherGraph,
-}
-
-/// A name that the graph lacks. It displays the nearest known name, or else the known ones.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub struct UnknownName {
-    /// What was looked for, such as "option".
-    pub kind: &'static str,
-    /// The name that was asked for.
-    pub name: String,
-    /// The names that there are.
-    pub known: Vec<String>,
-}
-
-impl UnknownName {
-    /// The error for a `kind` of thing called `name` that is not among `known`.
-    pub fn new<'a>(
-        kind: &'static str,
-        name: &str,
-        known: impl IntoIterator<Item = &'a str>,
-    ) -> Self {
-        let mut known: Vec<_> = known.into_iter().map(str::to_owned).collect();
-        known.sort_unstable();
-        known.dedup();
-        Self { kind, name: name.to_owned(), known }
-    }
-}
-
-/// More names than this are no help in a message.
-const MAX_LISTED: usize = 20;
-
-fn quoted(names: &[String]) -> String {
-    let listed: Vec<_> = names.iter().take(MAX_LISTED).map(|name| format!("`{name}`")).collect();
-    listed.join(", ") + if names.len() > MAX_LISTED { ", …" } else { "" }
-}
-
-impl fmt::Display for UnknownName {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "there is no {} `{}`", self.kind, self.name)?;
-        let wanted = self.name.to_lowercase();
-        let nearest = (self.known.iter())
-            .map(|known| (strsim::osa_distance(&wanted, &known.to_lowercase()), known))
-            .min()
-            .filter(|(distance, _)| *distance <= wanted.len().div_ceil(3));
-        match nearest {
-            Some((_, known)) => write!(f, ": did you mean `{known}`?"),
-            None if self.known.is_empty() => write!(f, ", nor any other"),
-            None => write!(f, ": choose from {}", quoted(&self.known)),
-        }
-    }
 }
 
 fn position<'a>(

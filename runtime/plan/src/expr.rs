@@ -46,6 +46,14 @@ pub enum Variable {
     Frame,
 }
 
+impl Variable {
+    /// Whether it changes from frame to frame, so that no size may depend on it. A param may too,
+    /// unless it [sizes resources](crate::Param::sizes_resources).
+    pub fn is_per_frame(self) -> bool {
+        !matches!(self, Self::Param(_) | Self::HostExtent(..))
+    }
+}
+
 /// An operation on one number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[allow(missing_docs)]

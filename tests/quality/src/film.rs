@@ -24,7 +24,7 @@ pub enum Treatment {
 }
 
 /// One frame of a film.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Frame {
     /// Its picture.
     pub image: Image,

@@ -16,6 +16,12 @@ pub struct Image {
     pub pixels: Vec<Vec3>,
 }
 
+impl std::fmt::Debug for Image {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Image").field("size", &self.size()).finish_non_exhaustive()
+    }
+}
+
 impl Image {
     /// Panics unless the picture is opaque.
     pub fn of(picture: &Picture) -> Self {

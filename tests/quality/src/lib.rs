@@ -1,5 +1,7 @@
 //! Films the built-in scenes and measures their pictures, for the acceptance tests and for
 //! `./x evidence`.
+//!
+//! A [`Shoot`] gives [`Image`]s, and [`Scores`] holds them against those of a reference.
 
 mod film;
 mod image;

@@ -10,9 +10,8 @@ use std::sync::Arc;
 
 use rgraph_plan::*;
 
-use crate::expand::Choice;
 use crate::flow::{Flow, Timelines};
-use crate::ir::{self, Frame, MemoryClaim, Tables, intern};
+use crate::ir::{self, Choice, Frame, MemoryClaim, Tables, intern};
 pub use budget::check_budgets;
 pub use schedule::Scheduler;
 

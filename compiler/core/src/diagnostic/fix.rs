@@ -11,6 +11,7 @@ pub const HOLE: &str = "__rgraph_hole__";
 
 /// One way to mend a diagnostic.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Fix {
     /// What it does, for a menu.
     pub title: String,

@@ -7,7 +7,7 @@ mod report;
 
 use std::fmt;
 
-use rgraph_spirv::{Location, line_at};
+use rgraph_spirv::{Location, ShaderError, line_at};
 
 pub use fix::{Edit, Fix};
 pub(crate) use fix::{HOLE, Suggestion, guesses};
@@ -112,6 +112,7 @@ impl fmt::Display for Code {
 /// One error or warning.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
+#[non_exhaustive]
 pub struct Diagnostic {
     /// Its kind.
     pub code: Code,
@@ -123,6 +124,13 @@ pub struct Diagnostic {
     pub labels: Vec<Label>,
     /// Changes that would mend it, the likeliest first.
     pub fixes: Vec<Fix>,
+}
+
+impl From<ShaderError> for Diagnostic {
+    fn from(ShaderError { message, labels, help }: ShaderError) -> Self {
+        let labels = labels.into_iter().map(|(location, text)| Label { location, text }).collect();
+        Self { code: Code::Shader, message, help, labels, fixes: Vec::new() }
+    }
 }
 
 /// A remark on a place in a graph or a shader.

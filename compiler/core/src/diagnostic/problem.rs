@@ -133,6 +133,13 @@ impl Problem {
         self.place(Place::Graph(span), remark.into())
     }
 
+    /// Adds the calls through which its statement was reached.
+    pub fn within_calls(self, calls: &[Span]) -> Self {
+        // The innermost ones, and the one in the graph itself.
+        let shown = calls.iter().rev().take(3).chain(calls.first());
+        shown.fold(self, |problem, &call| problem.label(call, "in this call"))
+    }
+
     /// Labels a place in a shader, if its source is known.
     pub fn in_shader(self, location: Option<&Location>, remark: impl Into<String>) -> Self {
         match location {
@@ -160,15 +167,9 @@ impl Problem {
 pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     /// Keeps a file with thousands of errors and thousands of names from costing their product.
     const CANDIDATES: usize = 1000;
-    const LONGEST: usize = 80;
-    let name = name.to_lowercase();
-    let allowed = name.len().div_ceil(3);
-    (known.into_iter().take(CANDIDATES))
-        .filter(|word| word.len() <= LONGEST && word.len().abs_diff(name.len()) <= allowed)
-        .map(|word| (strsim::osa_distance(&name, &word.to_lowercase()), word))
-        .filter(|&(distance, _)| distance <= allowed && distance < name.len().max(1))
-        .min()
-        .map(|(_, word)| word)
+    // A word with all its letters changed is no slip.
+    let most_edits = name.len().div_ceil(3).min(name.len().saturating_sub(1));
+    rgraph_plan::nearest(name, most_edits, known.into_iter().take(CANDIDATES))
 }
 
 pub fn did_you_mean(guesses: &[&str], otherwise: &str) -> String {

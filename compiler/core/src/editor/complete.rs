@@ -32,6 +32,7 @@ impl Compiler {
     /// The words that may stand in place of `range` in the graph file at `path`, which holds
     /// `text`. `roots` are files that use it, and give its sections and lists their names.
     /// Afterwards the file is as [`Compiler::edit`] with `text` leaves it.
+    #[doc(hidden)]
     pub fn complete(
         &mut self,
         roots: &[&Path],

@@ -1,5 +1,7 @@
 //! What an editor asks of the compiler: what names mean, what may be typed, and a compiler that
 //! keeps all that an edit leaves alone.
+//!
+//! It serves `rgraph-lsp` alone, and may change in any release.
 
 mod complete;
 mod index;
@@ -42,16 +44,19 @@ impl Compiler {
     }
 
     /// The files that it has read.
+    #[doc(hidden)]
     pub fn files(&mut self) -> &mut Files {
         &mut self.files
     }
 
     /// What each name means in a file and in those that it uses. No shader is compiled.
+    #[doc(hidden)]
     pub fn index(&mut self, path: &Path) -> Index {
         self.index_with_hole(path, None)
     }
 
     /// What checking a file finds out about its resources and shaders, even if it has errors.
+    #[doc(hidden)]
     pub fn survey(&mut self, path: &Path) -> Survey {
         let mut survey = Survey::default();
         if let Ok(root) = self.files.text(&FileName::Disk(path.to_owned())) {

@@ -195,7 +195,8 @@ impl<'a> Expander<'a, '_> {
         {
             let element = self.element(argument)?;
             let has = self.tables[target.slice.resource].buffer().map(|buffer| &buffer.element);
-            if let Some(has) = has.filter(|has| !crate::link::same_layout(has, &element.ty)) {
+            if let Some(has) = has.filter(|has| !crate::ir::compare::same_layout(has, &element.ty))
+            {
                 let message = format!(
                     "expected a buffer of `{}`, found one of `{}`",
                     type_text(&element.ty),

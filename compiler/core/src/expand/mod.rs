@@ -21,7 +21,7 @@ mod words;
 use rgraph_plan::{ExprId, Number};
 
 use crate::diagnostic::{Code, Outcome, Problem, Report};
-use crate::ir::{Frame, Tables};
+use crate::ir::{Choice, Frame, Tables};
 use crate::limits;
 use crate::source::Span;
 use crate::syntax::ast::{self, Block, GraphItem, StatementKind};
@@ -35,13 +35,6 @@ pub use records::usual_types;
 use scope::Activation;
 pub use scope::words;
 use value::Value;
-
-/// Which variant: each option's value, and the mip counts that structure depends on.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Choice {
-    pub options: Vec<u32>,
-    pub mip_counts: Vec<(ExprId, u32)>,
-}
 
 /// Expands the variants of one graph into shared tables.
 pub struct Expander<'a, 'r> {
@@ -275,7 +268,7 @@ impl<'a, 'r> Expander<'a, 'r> {
 
     /// Reports a problem, with the calls that led to it.
     fn complain(&mut self, problem: Problem) {
-        let problem = within_calls(problem, &self.activation().calls);
+        let problem = problem.within_calls(&self.activation().calls);
         self.report.add(problem);
     }
 
@@ -363,17 +356,6 @@ impl<'a, 'r> Expander<'a, 'r> {
             }
         }
     }
-}
-
-/// Adds the calls through which a statement was reached.
-pub fn within_calls(problem: Problem, calls: &[Span]) -> Problem {
-    // The innermost ones, and the one in the graph itself.
-    calls
-        .iter()
-        .rev()
-        .take(3)
-        .chain(calls.first())
-        .fold(problem, |problem, &call| problem.label(call, "in this call"))
 }
 
 /// A statement that the grammar allows, in a place or a form that has no meaning.

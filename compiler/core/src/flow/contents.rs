@@ -9,7 +9,6 @@ use rustc_hash::FxHashSet;
 use super::conditions::Conditions;
 use super::timeline::{Cell, Event, Timelines};
 use crate::diagnostic::{Code, Problem, Report};
-use crate::expand::within_calls;
 use crate::ir::{Frame, Tables, regions_overlap};
 use crate::source::Span;
 
@@ -211,7 +210,7 @@ impl Walk<'_, '_> {
             }
             _ => "write it in a pass above, or declare it `import` or `persistent`",
         };
-        self.report.add(within_calls(problem.label(span, remark).help(help), &pass.calls));
+        self.report.add(problem.label(span, remark).help(help).within_calls(&pass.calls));
     }
 
     /// An export must be whole at the end. So must what is read of a history, if it is written

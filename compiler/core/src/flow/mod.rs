@@ -9,7 +9,6 @@ mod verdicts;
 use rgraph_plan::{StoreOp, Work};
 
 use crate::diagnostic::{Code, Problem, Report};
-use crate::expand::within_calls;
 use crate::ir::{Frame, Tables};
 use crate::limits;
 use contents::Liveness;
@@ -149,7 +148,7 @@ fn check_owners(frame: &Frame<'_>, tables: &Tables, verdicts: &mut Verdicts, rep
             let problem = Problem::new(Code::Owner, message, span, "written here")
                 .label(owner.span, "its owner")
                 .help(format!("move the write into `{}`, or only read it here", owner.name));
-            let problem = within_calls(problem, &pass.calls);
+            let problem = problem.within_calls(&pass.calls);
             match owner.members.is_empty() {
                 true => verdicts.note_write_without_owner(owner.span, span, problem),
                 false => report.add(problem),

@@ -10,7 +10,6 @@ use rgraph_plan::Effect;
 
 use super::timeline::{Event, Timelines, commute};
 use crate::diagnostic::{Code, Outcome, Problem, Report};
-use crate::expand::within_calls;
 use crate::ir::{Frame, OrderClaim};
 
 /// Node `i` is pass `i`. The nodes after the passes are joins, which stand between two groups of
@@ -152,7 +151,7 @@ impl Dependencies {
                 let problem = Problem::new(Code::Cycle, message, after.span, "this goes against the flow")
                     .label(other.span, format!("this depends on `{name}`"))
                     .help("remove this `after`, or move the passes so that the text has the order you mean");
-                report.add(within_calls(problem, &pass.calls));
+                report.add(problem.within_calls(&pass.calls));
             }
         }
     }

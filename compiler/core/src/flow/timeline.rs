@@ -6,7 +6,6 @@ use std::ops::Range;
 use rgraph_plan::*;
 
 use crate::diagnostic::{Code, Outcome, Problem, Report};
-use crate::expand::within_calls;
 use crate::ir::{Frame, Tables};
 use crate::limits;
 
@@ -271,10 +270,8 @@ fn feedback(
         _ => ("needs two layouts for", "split the pass"),
     };
     let message = format!("`{}` {fault} {}", pass.plan.name, tables.describe(cell));
-    within_calls(
-        Problem::new(Code::Feedback, message, second.1, verb(second.0))
-            .label(first.1, verb(first.0))
-            .help(help),
-        &pass.calls,
-    )
+    Problem::new(Code::Feedback, message, second.1, verb(second.0))
+        .label(first.1, verb(first.0))
+        .help(help)
+        .within_calls(&pass.calls)
 }

@@ -9,7 +9,6 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use super::contents::Liveness;
 use super::timeline::Timelines;
 use crate::diagnostic::{Code, Outcome, Problem, Report, Suggestion};
-use crate::expand::within_calls;
 use crate::ir::{Frame, Tables};
 use crate::source::Span;
 
@@ -65,7 +64,7 @@ impl Verdicts {
                 )
                 .label(frame.resources[&id].span, "declared here")
                 .help(format!("write `{name}` in a pass"));
-                self.read_histories.insert(name.clone(), within_calls(problem, &pass.calls));
+                self.read_histories.insert(name.clone(), problem.within_calls(&pass.calls));
             }
         }
         self.written_histories.extend(written.into_iter().map(|id| tables[id].name.clone()));
@@ -107,12 +106,12 @@ impl Verdicts {
                     .help("use what it writes, remove it, or say `keep` if it has effects that the graph cannot see")
                     .suggest([Suggestion::Statement { pass: pass.span, text: "keep".to_owned() }]);
                 let replaced = (0..pass.plan.uses.len() as u32).find_map(replacement);
-                within_calls(
-                    replaced.into_iter().fold(problem, |problem, span| {
+                replaced
+                    .into_iter()
+                    .fold(problem, |problem, span| {
                         problem.label(span, "this overwrites what it writes")
-                    }),
-                    &pass.calls,
-                )
+                    })
+                    .within_calls(&pass.calls)
             };
             self.note((Code::UnusedPass, pass.span, calls()), (!live).then_some(unused));
             for ((used, &span), at) in pass
@@ -137,7 +136,7 @@ impl Verdicts {
                     move || {
                         let message = format!("what `{}` writes to {} is overwritten unread", pass.plan.name, tables.describe(used.view.slice));
                         let problem = Problem::new(Code::DeadWrite, message, span, "written here").label(later, "and replaced here");
-                        within_calls(problem.help("remove this write, or keep its result: `load`, `modify` or `write … partial` in the later pass"), &pass.calls)
+                        problem.help("remove this write, or keep its result: `load`, `modify` or `write … partial` in the later pass").within_calls(&pass.calls)
                     }
                 });
                 self.note((Code::DeadWrite, span, calls()), dead);

@@ -93,7 +93,7 @@ impl Exprs {
     }
 
     pub fn variable(&mut self, variable: Variable, bounds: Bounds, whole: bool) -> Term {
-        let per_frame = !matches!(variable, Variable::Param(_) | Variable::HostExtent(..));
+        let per_frame = variable.is_per_frame();
         let facts = Facts { bounds, whole, per_frame, depth: 0 };
         Term::Symbolic(self.insert(Expr::Variable(variable), |_| facts))
     }

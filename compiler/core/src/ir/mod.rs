@@ -3,6 +3,7 @@
 
 pub mod abi;
 mod bounds;
+pub mod compare;
 mod exprs;
 mod tables;
 
@@ -19,6 +20,13 @@ use crate::syntax::ast;
 pub use bounds::Bounds;
 pub use exprs::{Exprs, Term};
 pub use tables::{Table, Tables, intern};
+
+/// Which variant: each option's value, and the mip counts that structure depends on.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Choice {
+    pub options: Vec<u32>,
+    pub mip_counts: Vec<(ExprId, u32)>,
+}
 
 /// The passes and resources of one variant.
 #[derive(Debug, Default)]

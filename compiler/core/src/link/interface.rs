@@ -4,11 +4,11 @@
 use rgraph_plan::*;
 use rgraph_spirv::Location;
 
-use super::record::next_leaf;
 use super::variable::{format_of, numeric_word};
 use super::{Link, Shader, abi_problem};
 use crate::diagnostic::{Code, Outcome, Problem};
 use crate::ir::abi::type_text;
+use crate::ir::compare::next_leaf;
 use crate::ir::{self, Graphics};
 use crate::syntax::ast::Keyword;
 

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use rgraph_plan::*;
 
 use super::bind::{Variable, length, variables};
-use super::record::compare_buffer;
 use super::{Link, Shader};
 use crate::diagnostic::{Code, Outcome, Problem};
 use crate::ir::abi::{self, kind_word, type_text};
+use crate::ir::compare::compare_buffer;
 use crate::ir::{self, intern};
 use crate::limits;
 

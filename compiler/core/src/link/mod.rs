@@ -2,12 +2,14 @@
 //! descriptors, push values and pipelines.
 
 mod bind;
+mod difference;
 mod host_sets;
 mod interface;
 mod layout;
 mod memo;
 mod push;
-mod record;
+mod settings;
+mod stages;
 pub mod survey;
 mod unmatched;
 mod uses;
@@ -16,18 +18,17 @@ mod variable;
 use std::sync::Arc;
 
 use rgraph_plan::*;
-use rgraph_spirv::{Compiled, Files, Request, ShaderError, Shaders};
+use rgraph_spirv::{Compiled, Files, Shaders};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::diagnostic::{Code, Outcome, Problem, Report, guesses};
-use crate::expand::within_calls;
+use crate::diagnostic::{Code, Outcome, Problem, Report};
 use crate::ir::{self, Declared, Frame, Tables, Term, intern};
 use crate::source::{Sources, Span};
-use crate::syntax::ast::Name;
-use crate::unit::where_paths_lead;
+
 use bind::{Bound, Usage};
 use memo::Memo;
-pub use record::{can_hold, same_layout};
+
+use stages::StageKey;
 use survey::Survey;
 
 /// How many passes have their shaders compiled side by side. All at once would let a graph that
@@ -48,9 +49,6 @@ impl Shader {
         &self.compiled.module.entry
     }
 }
-
-/// A statement's entry point with the definitions that one variant gives it.
-type StageKey = (Span, [Vec<(Span, rgraph_spirv::Constant)>; 2]);
 
 /// What outlasts a variant.
 pub struct Linker<'c> {
@@ -141,26 +139,8 @@ impl<'c> Linker<'c> {
             frame.lost_writes += link.undeclared_writes.drain(..).filter(Option::is_none).count();
             host_sets.check(pass, &mut link);
             for problem in link.problems.drain(..) {
-                report.add(within_calls(problem, &pass.calls));
+                report.add(problem.within_calls(&pass.calls));
             }
-        }
-    }
-
-    /// Runs the other compilers that these passes need, side by side.
-    fn compile_ahead<'p>(&mut self, passes: impl Iterator<Item = &'p ir::Pass<'c>>)
-    where
-        'c: 'p,
-    {
-        let mut requests = Vec::new();
-        for ir::Pipeline { stages, setup, .. } in passes.flat_map(|pass| &pass.pipelines) {
-            for stage in stages.iter().filter(|it| !it.syntax.path.text.ends_with(".wgsl")) {
-                if !self.stages.contains_key(&stage_key(stage, setup)) {
-                    requests.extend(self.request(stage, setup));
-                }
-            }
-        }
-        if requests.len() > 1 {
-            self.shaders.compile_ahead(self.files, &requests);
         }
     }
 
@@ -230,94 +210,6 @@ impl<'c> Linker<'c> {
         pass.pipelines = pipelines;
         is_whole
     }
-
-    fn stage(
-        &mut self,
-        tables: &mut Tables,
-        stage: &ir::Stage<'_>,
-        setup: &ir::Setup<'_>,
-    ) -> Outcome<Shader> {
-        let key = stage_key(stage, setup);
-        if let Some(known) = self.stages.get(&key) {
-            return known.clone();
-        }
-        let path = &stage.syntax.path;
-        let request = self.request(stage, setup).ok_or_else(|| {
-            let message = format!("there is no shader file `{}`", path.text);
-            Problem::new(Code::Shader, message, path.span, "not found")
-                .help(where_paths_lead(&path.text))
-                .about(format!("{} {}", path.span.file, path.text))
-                .anywhere()
-        });
-        let shader = request.and_then(|request| {
-            let compiled = self.shaders.compile(self.files, &request).map_err(|error| {
-                self.with_entries(shader_problem(error, stage.span), stage, &request)
-            })?;
-            let module = ModuleId(intern(&mut tables.modules, compiled.module.clone()));
-            Ok(Shader { compiled, module, span: stage.span })
-        });
-        self.stages.insert(key, shader.clone());
-        shader
-    }
-
-    /// `None` if there is no such file.
-    fn request(&mut self, stage: &ir::Stage<'_>, setup: &ir::Setup<'_>) -> Option<Request> {
-        let path = &stage.syntax.path;
-        let file = self.files.find(&path.text, &self.sources.file(path.span).name)?;
-        let [defines, constants] = [&setup.defines, &setup.constants]
-            .map(|list| list.iter().map(|(name, value)| (name.text.clone(), *value)).collect());
-        let entry = stage.syntax.entry.as_ref().map_or("main", |name: &Name| &name.text).to_owned();
-        Some(Request { file, entry, stage: stage.stage, defines, constants })
-    }
-
-    /// Suggests other entry points, if the file lacks the one that is asked for.
-    fn with_entries(
-        &mut self,
-        problem: Problem,
-        stage: &ir::Stage<'_>,
-        request: &Request,
-    ) -> Problem {
-        let entries = self.shaders.entry_points(self.files, &request.file, &request.defines);
-        let fitting: Vec<_> = (entries.iter().flatten())
-            .filter(|(_, has)| has.is_none_or(|has| has == stage.stage))
-            .map(|(name, _)| name.as_str())
-            .collect();
-        let meant = match fitting[..] {
-            _ if fitting.contains(&request.entry.as_str()) => Vec::new(),
-            [only] => vec![only],
-            _ => guesses(&request.entry, fitting),
-        };
-        meant.into_iter().fold(problem, |problem, name| {
-            let title = format!("Use the entry point `{name}`");
-            match &stage.syntax.entry {
-                Some(entry) => problem.fix(title, entry.span, name),
-                None => {
-                    problem.fix(title, stage.syntax.path.span.after(), format!(" entry {name}"))
-                }
-            }
-        })
-    }
-}
-
-fn stage_key(stage: &ir::Stage<'_>, setup: &ir::Setup<'_>) -> StageKey {
-    let lists = [&setup.defines, &setup.constants];
-    (stage.span, lists.map(|list| list.iter().map(|(name, value)| (name.span, *value)).collect()))
-}
-
-fn shader_problem(error: ShaderError, span: Span) -> Problem {
-    let problem =
-        Problem::new(Code::Shader, &error.message, span, "in this shader").help(&error.help);
-    let problem = error
-        .labels
-        .iter()
-        .fold(problem, |problem, (location, remark)| problem.in_shader(Some(location), remark));
-    // A fault inside a file is one error, however many passes name the file.
-    match error.labels.first() {
-        Some((location, _)) => problem
-            .about(format!("{:?} {:?} {}", location.file.name, location.range, error.message))
-            .anywhere(),
-        None => problem,
-    }
 }
 
 impl Link<'_> {
@@ -353,50 +245,6 @@ impl Link<'_> {
             push,
         };
         Some(Linked { pass_pipeline, bound })
-    }
-
-    /// Refuses a `constant` or a push member that no shader which gets it has.
-    fn check_settings(&mut self, pipelines: &[ir::Pipeline<'_>], stages: &[Option<Vec<Shader>>]) {
-        let all = || pipelines.iter().zip(stages.iter().flatten());
-        for (pipeline, shaders) in all() {
-            let files = || shaders.iter().map(|shader| &*shader.compiled);
-            for (name, _) in &pipeline.setup.constants {
-                let is_taken = all().any(|(other, shaders)| {
-                    other.setup.constants.iter().any(|(other, _)| other.span == name.span)
-                        && shaders
-                            .iter()
-                            .any(|shader| shader.compiled.constants.contains(&name.text))
-                });
-                if !is_taken {
-                    let known = files().flat_map(|file| &file.constants).map(String::as_str);
-                    let help =
-                        "declare it in the shader: `override` in WGSL, `constant_id` elsewhere";
-                    let problem = Problem::unknown("constant", &name.text, name.span, known, help);
-                    self.problems.push(problem.label(shaders[0].span, "in this shader"));
-                }
-            }
-            for member in &pipeline.setup.push {
-                let Some(&ir::PathStep::Field(name)) = member.path.first() else { continue };
-                let is_taken = all().any(|(other, shaders)| {
-                    other.setup.push.iter().any(|other| other.span == member.span)
-                        && push::member_names(other, shaders).any(|known| known == name)
-                });
-                if !is_taken {
-                    let help = "add it to the shader's push block; for stripped SPIR-V, name the members with a layout's `push Record`";
-                    let problem = Problem::unknown(
-                        "push member",
-                        name,
-                        member.span,
-                        push::member_names(pipeline, shaders),
-                        help,
-                    );
-                    let block = shaders.iter().find_map(|shader| {
-                        shader.compiled.places.push.as_ref()?.declaration.as_ref()
-                    });
-                    self.problems.push(problem.in_shader(block, "the push block"));
-                }
-            }
-        }
     }
 }
 

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use rgraph_plan::*;
 
-use super::record::{Difference, difference, next_leaf, same_layout};
 use super::{Link, Shader, abi_problem};
 use crate::diagnostic::{Code, Outcome, Problem};
 use crate::ir::abi::{self, type_text};
+use crate::ir::compare::{Difference, difference, next_leaf, same_layout};
 use crate::ir::{self, PathStep, PushMember, Term};
 use crate::limits;
 

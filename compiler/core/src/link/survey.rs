@@ -7,8 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::bind::variables;
 use super::{Linker, Shader};
-use crate::expand::Choice;
-use crate::ir::{self, Frame, PathStep, Tables};
+use crate::ir::{self, Choice, Frame, PathStep, Tables};
 use crate::source::Span;
 
 /// The facts of all variants of a file's graphs. Spans count files as its index does.

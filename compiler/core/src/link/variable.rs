@@ -6,9 +6,9 @@ use rgraph_plan::*;
 
 use super::Link;
 use super::bind::Variable;
-use super::record::{Difference, compare_buffer};
 use crate::diagnostic::{Code, Outcome, Problem, Suggestion};
 use crate::ir::abi::{Element, SCALARS, kind_word};
+use crate::ir::compare::{Difference, compare_buffer};
 use crate::ir::{self, Target, numeric_of};
 use crate::source::Span;
 use crate::syntax::ast::{AccessKind, Keyword};

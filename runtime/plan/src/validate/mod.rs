@@ -116,7 +116,7 @@ impl Graph {
         };
         require(exists, "no such variable")?;
         require(variable.default_expr(self).is_none_or(earlier), "its default comes later")?;
-        per_frame.push(!matches!(variable, Variable::Param(_) | Variable::HostExtent(..)));
+        per_frame.push(variable.is_per_frame());
         Ok(())
     }
 

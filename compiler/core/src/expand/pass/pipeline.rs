@@ -281,7 +281,9 @@ impl<'a> Expander<'a, '_> {
             draft.inputs.iter().zip(buffers()).filter(|(_, buffer)| !is_raw(buffer))
         {
             let (wanted, held) = (&input.element, &buffer.element);
-            if wanted.stride() != held.stride() || !crate::link::same_layout(&wanted.ty, &held.ty) {
+            if wanted.stride() != held.stride()
+                || !crate::ir::compare::same_layout(&wanted.ty, &held.ty)
+            {
                 let message = format!(
                     "this pipeline takes vertices of `{}`, but the buffer holds `{}`",
                     type_text(&wanted.ty),

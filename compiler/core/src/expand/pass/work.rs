@@ -181,7 +181,7 @@ impl<'a> Expander<'a, '_> {
         let Some((held, pinned)) = held.zip(pinned).filter(|_| target.format.is_none()) else {
             return;
         };
-        if !crate::link::can_hold(held, pinned) {
+        if !crate::ir::compare::can_hold(held, pinned) {
             let [held, pinned] = [held, pinned].map(|element| type_text(&element.ty));
             let name = self.tables.describe(target.slice);
             let message = format!("this binding takes `{pinned}`, but {name} holds `{held}`");
