@@ -130,12 +130,16 @@ demo() {
     say "The pictures are $out/off.png and $out/taa.png"
 }
 
-run_tests() {
+need_test_tools() {
     need_vulkan 'lvp_icd*.json'
     need_desktop
     need_shader_tools
     need_readers
     export RGRAPH_DEVICE="${RGRAPH_DEVICE:-llvmpipe}"
+}
+
+run_tests() {
+    need_test_tools
     say rustfmt
     cargo fmt --all --check
     say clippy
@@ -146,6 +150,24 @@ run_tests() {
     "$TARGET/debug/rgc" check graphs shaders/std --deny-warnings
     "$TARGET/debug/rgc" fmt --check graphs shaders/std runtime/example tests/bindings
     say "Tests, on the Vulkan device whose name holds \"$RGRAPH_DEVICE\""
+    cargo test --workspace --locked --no-fail-fast "$@"
+}
+
+# The tests, on conda-forge's lavapipe and validation layer, which are newer than a distribution's.
+test_latest() {
+    local -r prefix="$TARGET/tools/vulkan"
+    [ "$(uname)" = Linux ] || fail "this command is for Linux; elsewhere, ./x test uses the Vulkan SDK's layer"
+    if [ ! -d "$prefix/layer" ]; then
+        has micromamba || fail "install micromamba: https://mamba.readthedocs.io"
+        say "Installing conda-forge's lavapipe and validation layer into $prefix"
+        micromamba create -q -y -p "$prefix" -c conda-forge mesa-lavapipe vulkan-validation-layers
+        # The layer needs a newer C++ library. The rest of that folder would upset other programs.
+        mkdir "$prefix/layer"
+        ln -s ../lib/{libVkLayer_khronos_validation.so,libstdc++.so.6,libgcc_s.so.1} "$prefix/layer"
+    fi
+    export VK_LAYER_PATH="$prefix/share/vulkan/explicit_layer.d" VK_DRIVER_FILES="$prefix/share/vulkan/icd.d"
+    export LD_LIBRARY_PATH="$prefix/layer${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+    need_test_tools
     cargo test --workspace --locked --no-fail-fast "$@"
 }
 
@@ -226,6 +248,7 @@ evidence() {
 case "${1:-}" in
     demo) demo ;;
     test) run_tests "${@:2}" ;;
+    test-latest) test_latest "${@:2}" ;;
     install-test) install_test ;;
     check-windows) check_windows "${@:2}" ;;
     fuzz) fuzz "${2:-}" "${3:-600}" ;;
@@ -237,6 +260,8 @@ usage: ./x COMMAND
 
   demo           lint and compile the graphs, then render Off and TAA
   test [FILTER]  rustfmt, clippy, rgc check and all tests, on software Vulkan
+  test-latest [--release] [FILTER]
+                 the tests, on conda-forge's newer lavapipe and validation layer
   install-test   package the workspace, install it, and embed a graph in another crate
   check-windows  clippy on every crate and test, for x86_64-pc-windows-msvc
   fuzz source|spirv|bundle [SECONDS]
