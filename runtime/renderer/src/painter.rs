@@ -113,7 +113,11 @@ impl UiPainter {
 
     /// Records a UI that was prepared, and uploaded to this frame, in a pass that has
     /// `UiPipelines`. It gives the number of draws, and refuses a UI that the pass has no room for.
-    pub fn record(
+    ///
+    /// # Safety
+    /// The pass's pipelines are those of `graphs/ui.rgraph`, and so was the set of each program
+    /// that [`prepare`](Self::prepare) was given.
+    pub unsafe fn record(
         &self,
         pass: &mut HostPass<'_>,
         ui: &UiFrame<'_>,
@@ -138,7 +142,7 @@ impl UiPainter {
             if let Some((area, image)) = visible(mesh.clip, ui.output).zip(image) {
                 set_area(pass, ui.output, area);
                 let (first, count) = (mesh.corners.start as u32, mesh.corners.len() as u32);
-                // SAFETY: every graph declares the set alike, and the host crate keeps it until
+                // SAFETY: the caller vouches for the set's layout, and the host crate keeps it until
                 // the GPU has finished. There is no vertex input, and the buffer holds the corners.
                 unsafe {
                     pass.bind_set(IMAGE_SET_NUMBER, image.set.raw())?;

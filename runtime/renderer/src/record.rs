@@ -153,7 +153,8 @@ impl<'a> Recorder<'a> {
 
     fn paint(&mut self, pass: &mut HostPass<'_>) -> Result<(), Error> {
         self.pipeline = None;
-        self.draw_calls += self.painter.record(pass, self.contents.ui)?;
+        // SAFETY: the graph is embedded, or was vouched for when it was reloaded.
+        self.draw_calls += unsafe { self.painter.record(pass, self.contents.ui) }?;
         if let Some(timer) = self.timer.take() {
             // SAFETY: a frame has one command buffer, and the timer has just been taken.
             unsafe { timer.stop(pass.command_buffer()) };

@@ -66,13 +66,19 @@ impl ReservoirRenderer {
 
     fn on(gpu: &Gpu, config: ReservoirConfig) -> Result<Self, Error> {
         // SAFETY: the graph was compiled into this binary, and no set layout is given.
-        let program = unsafe { Program::new(gpu.device(), graph::graph()?, Default::default()) }?;
-        Self::with_program(gpu, program, config)
+        unsafe {
+            let program = Program::new(gpu.device(), graph::graph()?, Default::default())?;
+            Self::with_program(gpu, program, config)
+        }
     }
 
-    /// Runs on a device that has [what it needs](Self::device_settings). The program, which
-    /// several renderers may share, is of the Reservoir graph or of one with the same inputs.
-    pub fn with_program(
+    /// Runs on a device that has [what it needs](Self::device_settings), with a program that
+    /// several renderers may share.
+    ///
+    /// # Safety
+    /// The program is of the Reservoir graph, or of one that has the same UI pass and reads its
+    /// inputs in the same way.
+    pub unsafe fn with_program(
         gpu: &Gpu,
         program: Program,
         config: ReservoirConfig,

@@ -60,7 +60,8 @@ impl Inputs<'_> {
 
 impl graph::Passes for &Inputs<'_> {
     fn ui(&mut self, pass: &mut HostPass<'_>) -> rgraph_runtime::Result<()> {
-        self.painter.record(pass, self.ui).map(drop)
+        // SAFETY: the graph is embedded, or whoever gave it vouched for it.
+        unsafe { self.painter.record(pass, self.ui) }.map(drop)
     }
 }
 

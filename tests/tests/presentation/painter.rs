@@ -30,8 +30,10 @@ fn it_refuses_a_ui_that_the_pass_has_no_room_for() {
                 (UiFrame::new(&ui, Mat4::IDENTITY, rect, output), runner.begin().unwrap());
             assert_eq!(ui.upload(&mut frame).is_ok(), fills == 1);
             frame.import_image("glyphs", painter.glyphs()).unwrap();
-            let mut record = |pass: &mut HostPass<'_>| painter.record(pass, &ui).map(drop);
-            // SAFETY: the import is the painter's, and only safe code records.
+            // SAFETY: the graph uses `ui.rgraph`.
+            let mut record =
+                |pass: &mut HostPass<'_>| unsafe { painter.record(pass, &ui) }.map(drop);
+            // SAFETY: the import is the painter's, and only the painter records.
             unsafe { frame.submit(&mut record) }.map_err(|error| error.to_string())
         };
         assert!(paint(2, [8, 8]).unwrap_err().contains("more quads"));

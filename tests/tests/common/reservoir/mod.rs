@@ -102,7 +102,8 @@ impl Lab {
     }
 
     pub fn renderer(&self, program: &Program, config: ReservoirConfig) -> ReservoirRenderer {
-        ReservoirRenderer::with_program(&self.gpu, program.clone(), config).unwrap()
+        // SAFETY: the tests' edits leave the graph's inputs and its UI pass alone.
+        unsafe { ReservoirRenderer::with_program(&self.gpu, program.clone(), config) }.unwrap()
     }
 
     /// Averages four samples a pixel in each frame, of every leaf of the tree, until a cut.
