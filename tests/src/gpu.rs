@@ -23,15 +23,12 @@ pub fn compile(text: &str, files: &[(&str, &str)], schedule: Schedule) -> Arc<Gr
     Arc::new(output.graphs.remove(0))
 }
 
-/// Waits until no other test of this process has a device, and readies validation. Hold the
-/// guard for as long as the device lives.
+/// Waits until no other test of this process has a device. Hold the guard for as long as the
+/// device lives.
 pub fn take_turn() -> MutexGuard<'static, ()> {
     // Older layers keep their devices in a table that threads must not change side by side.
     static TURN: Mutex<()> = Mutex::new(());
-    let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
-    // SAFETY: only Vulkan reads the environment other than through `std`, and it is our turn.
-    unsafe { rgraph_host::prepare_validation() };
-    turn
+    TURN.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Runs `test` on a device of its own that meets `required`, and has what it can of `optional`.

@@ -112,7 +112,8 @@ impl Gpu {
     ///
     /// # Safety
     /// `graph` holds descriptors that an instance of the program has given for this set, and
-    /// whose objects it hasn't replaced since.
+    /// whose objects it hasn't replaced since. A layout that the host gave the program for this set
+    /// has no flags.
     pub unsafe fn descriptor_set<'n>(
         &self,
         program: &Program,

@@ -7,7 +7,9 @@ use ash::ext::{debug_utils, validation_features};
 use ash::vk;
 use rgraph_runtime::raw::Call;
 
-use crate::validation::{self, Generation, LAYER, Messages, SETTINGS};
+use crate::validation::{
+    self, Generation, LAYER, LegacySetting, LegacySettings, Messages, SETTINGS,
+};
 use crate::{Error, Result};
 
 /// The environment variable that turns on pass labels and object names when it is `1`.
@@ -74,7 +76,7 @@ impl Instance {
                 surface.is_empty() && lists(&offered, ash::khr::surface::NAME),
                 ash::khr::surface::NAME,
             ),
-            (generation == Some(Generation::Features), validation_features::NAME),
+            (generation.is_some_and(|it| it != Generation::Settings), validation_features::NAME),
         ]
         .into_iter()
         .filter_map(|(wanted, name)| wanted.then_some(name.as_ptr()))
@@ -99,6 +101,8 @@ impl Instance {
             }
         });
         let mut settings = vk::LayerSettingsCreateInfoEXT::default().settings(&settings);
+        let setting = LegacySetting::check_submissions();
+        let mut legacy = LegacySettings::new(&setting);
         let layers = [LAYER.as_ptr()];
         let application =
             vk::ApplicationInfo::default().engine_name(c"rgraph").api_version(vk::API_VERSION_1_3);
@@ -108,6 +112,7 @@ impl Instance {
         if let Some(generation) = generation {
             info = info.enabled_layer_names(&layers).push_next(&mut messenger);
             info = match generation {
+                Generation::Legacy => info.push_next(&mut features).push_next(&mut legacy),
                 Generation::Features => info.push_next(&mut features),
                 Generation::Settings => info.push_next(&mut settings),
             };

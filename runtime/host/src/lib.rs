@@ -23,7 +23,7 @@ pub use error::{Error, Result};
 pub use gpu::{DEVICE_VARIABLE, Gpu, GpuSettings};
 pub use instance::LABELS_VARIABLE;
 pub use queue::{Commands, Submission};
-pub use rgraph_runtime::raw::ImageShape;
+pub use rgraph_runtime::ImageShape;
 pub use runner::{HostFrame, PreparedFrame, Runner};
 pub use surface::Window;
 pub use swapchain::{Screen, ScreenShape, Swapchain};

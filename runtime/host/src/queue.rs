@@ -130,12 +130,23 @@ impl Queue {
         }
         Ok(())
     }
+
+    /// Returns once the device uses nothing any more, whether it has finished or is lost.
+    fn settle(&self) {
+        use vk::Result as R;
+        // SAFETY: the queue is the device's, and `self` is locked or being dropped.
+        let wait = || unsafe { self.device.raw().queue_wait_idle(self.raw) };
+        while let Err(R::ERROR_OUT_OF_HOST_MEMORY | R::ERROR_OUT_OF_DEVICE_MEMORY) = wait() {
+            std::thread::sleep(std::time::Duration::from_millis(1));
+        }
+    }
 }
 
 impl Drop for Queue {
     fn drop(&mut self) {
-        // A device that is lost uses nothing any more.
-        let _ = self.wait(self.last);
+        if self.wait(self.last).is_err() {
+            self.settle();
+        }
     }
 }
 
@@ -230,6 +241,11 @@ impl Gpu {
     /// Runs `work` while nothing else uses the queue.
     pub(crate) fn with_queue<T>(&self, work: impl FnOnce(vk::Queue) -> T) -> T {
         work(lock(&self.0.queue).raw)
+    }
+
+    /// For when a wait has failed, and what the device may still use is about to be destroyed.
+    pub(crate) fn settle(&self) {
+        lock(&self.0.queue).settle();
     }
 
     /// Waits for a submission and all before it.

@@ -14,6 +14,12 @@ use crate::{Commands, Error, Gpu, Result, Screen, Submission};
 
 type InFlight = VecDeque<(FrameId, Submission)>;
 
+/// A runner checks at each use, since its instance can be swapped for another.
+fn check_device(gpu: &Gpu, program: &Program) -> Result<()> {
+    let is_its = program.device().raw().handle() == gpu.device().raw().handle();
+    if is_its { Ok(()) } else { Err(Error::OtherDevice) }
+}
+
 /// An instance on a [`Gpu`], with its frames in flight. Dropping it waits for them.
 pub struct Runner {
     instance: Instance,
@@ -29,9 +35,7 @@ impl Runner {
         configure: &(impl Configure + ?Sized),
         settings: InstanceSettings,
     ) -> Result<Self> {
-        if program.device().raw().handle() != gpu.device().raw().handle() {
-            return Err(Error::OtherDevice);
-        }
+        check_device(gpu, program)?;
         Ok(Self {
             instance: Instance::new(program, configure, settings)?,
             in_flight: VecDeque::new(),
@@ -56,6 +60,7 @@ impl Runner {
 
     /// Starts a frame, after waiting for a slot if all are in flight.
     pub fn begin(&mut self) -> Result<HostFrame<'_>> {
+        check_device(&self.gpu, self.instance.program())?;
         if let Some(oldest) = self.instance.blocking_frame() {
             self.wait(oldest)?;
         }
@@ -93,6 +98,7 @@ impl Runner {
     /// The same, for any mip level of an image.
     pub fn read_mip<'n>(&mut self, resource: impl Into<&'n str>, mip: u32) -> Result<Vec<u8>> {
         let name = resource.into();
+        check_device(&self.gpu, self.instance.program())?;
         self.wait_idle()?;
         // SAFETY: the instance holds the resource, gives its layout, and made it a transfer's source.
         unsafe {
@@ -107,21 +113,23 @@ impl Runner {
     /// A buffer may be given fewer bytes than it has. It waits for the device.
     pub fn write<'n>(&mut self, resource: impl Into<&'n str>, bytes: &[u8]) -> Result<()> {
         let name = resource.into();
+        check_device(&self.gpu, self.instance.program())?;
         // Bytes that don't fit must not leave it valid.
         match self.instance.image_shape(name) {
-            Ok(shape) => filled_region(shape, 0, bytes).map(drop)?,
+            Ok(shape) => filled_region(&self.gpu, shape, 0, bytes).map(drop)?,
             Err(_) => check_room(self.instance.buffer_shape(name)?.size, 0, bytes)?,
         }
         // SAFETY: both submissions are waited for here, and the instance holds the resource,
         // gives its layout, and made it a transfer's destination.
-        unsafe {
+        let mut fill = || unsafe {
             self.gpu
                 .wait(self.gpu.transfer(|it| Ok(self.instance.initialize(it.commands, name)?))?)?;
             self.gpu.wait(match self.picture(name)? {
                 Some(picture) => self.gpu.write_level(picture, 0, bytes)?,
                 None => self.gpu.write_bytes(self.instance.buffer(name)?, 0, bytes)?,
             })
-        }
+        };
+        fill().inspect_err(|_| self.gpu.settle())
     }
 
     fn picture(&self, name: &str) -> Result<Option<Picture<'_>>> {
@@ -133,8 +141,9 @@ impl Runner {
 
 impl Drop for Runner {
     fn drop(&mut self) {
-        // A device that is lost uses nothing any more.
-        let _ = self.wait_idle();
+        if self.wait_idle().is_err() {
+            self.gpu.settle();
+        }
     }
 }
 
@@ -232,7 +241,9 @@ impl PreparedFrame<'_> {
     ///
     /// # Safety
     /// Imports are in their `from` states, and textures are in their own when next used. What
-    /// the callbacks record is valid. The instance stays in its runner until the frame retires.
+    /// the callbacks record is valid. The frame is the one that the runner began, with the image
+    /// that [`present_to`](HostFrame::present_to) gave it, and the instance stays in its runner
+    /// until the frame retires.
     pub unsafe fn submit(self, host: &mut (impl HostPasses + ?Sized)) -> Result<FrameId> {
         // SAFETY: the command buffer is recording and ours alone; the rest is passed on.
         unsafe {

@@ -84,15 +84,25 @@ fn region(shape: &ImageShape, mip: u32, usage: Usage) -> Result<(vk::BufferImage
 
 /// The region of a mip level that `bytes` fill exactly.
 pub(crate) fn filled_region(
+    gpu: &Gpu,
     shape: &ImageShape,
     mip: u32,
     bytes: &[u8],
 ) -> Result<vk::BufferImageCopy> {
     let (region, size) = region(shape, mip, Usage::TRANSFER_DST)?;
-    if bytes.len() as u64 == size {
-        return Ok(region);
+    if bytes.len() as u64 != size {
+        let problem = format!("mip level {mip} takes {size} bytes, not {}", bytes.len());
+        return Err(Error::Transfer(problem));
     }
-    Err(Error::Transfer(format!("mip level {mip} takes {size} bytes, not {}", bytes.len())))
+    // Vulkan forbids any other depth, and only floats can hold one.
+    let mut depths = bytes.as_chunks().0.iter().map(|&it| f32::from_ne_bytes(it));
+    if shape.format.name().starts_with("D32_SFLOAT")
+        && !gpu.capabilities().extensions.contains("VK_EXT_depth_range_unrestricted")
+        && let Some(depth) = depths.find(|it| !(0.0..=1.0).contains(it))
+    {
+        return Err(Error::Transfer(format!("a depth is {depth}, but must lie from 0 to 1")));
+    }
+    Ok(region)
 }
 
 /// Refuses bytes that reach past the end of a buffer of size `room`.
@@ -227,7 +237,7 @@ impl Gpu {
         bytes: &[u8],
     ) -> Result<Submission> {
         const TO: vk::ImageLayout = vk::ImageLayout::TRANSFER_DST_OPTIMAL;
-        let region = filled_region(picture.shape, mip, bytes)?;
+        let region = filled_region(self, picture.shape, mip, bytes)?;
         // SAFETY: the region and the usage have been checked, and the caller vouches for the image.
         unsafe {
             self.send(bytes, |it, staging| {

@@ -261,7 +261,7 @@ impl Swapchain {
             }?;
         }
         let _screen = self.screen.take();
-        self.gpu.wait_idle()?;
+        self.gpu.wait_idle().inspect_err(|_| self.gpu.settle())?;
         // Presenting has no fence, so only this waits for it.
         // SAFETY: the queue is the device's, and is locked.
         let idle =
@@ -307,8 +307,9 @@ impl Swapchain {
 
 impl Drop for Swapchain {
     fn drop(&mut self) {
-        // A device that is lost uses nothing any more.
-        let _ = self.drain();
+        if self.drain().is_err() {
+            self.gpu.settle();
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! The validation layer: turning its synchronization checks on, and collecting what it says.
 
-use std::ffi::{CStr, c_void};
+use std::ffi::{CStr, c_char, c_void};
 use std::sync::Mutex;
 
 use ash::vk;
@@ -27,38 +27,84 @@ const REMARKS: [&CStr; 3] = [
 /// One fault in a loop can give millions of messages, and the first say it all.
 const MAX_MESSAGES: usize = 50;
 
+/// The newest layer that is known to read [`LegacySettings`].
+const LAST_LEGACY_VERSION: u32 = vk::make_api_version(0, 1, 3, 250);
+
 /// How a layer is told what to check.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Generation {
+    /// Through `VK_EXT_validation_features`, and [`LegacySettings`].
+    Legacy,
+    /// Through `VK_EXT_validation_features` alone.
     Features,
+    /// Through `VK_EXT_layer_settings`.
     Settings,
 }
 
 pub(crate) fn generation(entry: &ash::Entry) -> Result<Generation> {
     // SAFETY: the layer's name is all that is passed.
-    let extensions = unsafe { entry.enumerate_instance_extension_properties(Some(LAYER)) };
-    let settings = crate::instance::lists(
-        &extensions.map_err(|_| Error::NoLayer)?,
-        ash::ext::layer_settings::NAME,
-    );
-    Ok(if settings { Generation::Settings } else { Generation::Features })
+    let (layers, extensions) = unsafe {
+        (
+            entry.enumerate_instance_layer_properties().unwrap_or_default(),
+            entry.enumerate_instance_extension_properties(Some(LAYER)),
+        )
+    };
+    let extensions = extensions.map_err(|_| Error::NoLayer)?;
+    let layer = layers.iter().find(|it| it.layer_name_as_c_str() == Ok(LAYER));
+    Ok(if crate::instance::lists(&extensions, ash::ext::layer_settings::NAME) {
+        Generation::Settings
+    } else if layer.is_some_and(|it| it.spec_version <= LAST_LEGACY_VERSION) {
+        Generation::Legacy
+    } else {
+        Generation::Features
+    })
 }
 
-/// Has an older validation layer also look for hazards between submissions, which only the
-/// environment can ask of it. Newer ones always do, and with no layer this does nothing.
-///
-/// # Safety
-/// As for [`std::env::set_var`]: call it before other threads start.
-pub unsafe fn prepare_validation() {
-    const ENABLES: &str = "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT";
-    const SUBMIT: &str = "VALIDATION_CHECK_ENABLE_SYNCHRONIZATION_VALIDATION_QUEUE_SUBMIT";
-    let old = matches!(crate::instance::entry().and_then(generation), Ok(Generation::Features));
-    if old && std::env::var_os("VK_LAYER_ENABLES").is_none() {
-        let separator = if cfg!(windows) { ';' } else { ':' };
-        // SAFETY: the caller's promise is the condition.
-        unsafe { std::env::set_var("VK_LAYER_ENABLES", format!("{ENABLES}{separator}{SUBMIT}")) };
+/// The structure that layers took settings in before `VK_EXT_layer_settings`. Apart from the
+/// environment, it is the only way to have them look for hazards between submissions.
+#[repr(C)]
+pub(crate) struct LegacySettings<'a> {
+    s_type: vk::StructureType,
+    p_next: *const c_void,
+    count: u32,
+    settings: &'a LegacySetting,
+}
+
+// SAFETY: it starts as Vulkan's structures do. The layer reads it, and the rest pass it over.
+unsafe impl vk::ExtendsInstanceCreateInfo for LegacySettings<'_> {}
+
+impl<'a> LegacySettings<'a> {
+    pub fn new(setting: &'a LegacySetting) -> Self {
+        let s_type = vk::StructureType::from_raw(i32::MAX - 1);
+        Self { s_type, p_next: std::ptr::null(), count: 1, settings: setting }
     }
 }
+
+/// One setting whose value is text.
+#[repr(C)]
+pub(crate) struct LegacySetting {
+    name: [u8; vk::MAX_EXTENSION_NAME_SIZE],
+    kind: u32,
+    text: *const c_char,
+    length: u32,
+}
+
+impl LegacySetting {
+    pub fn check_submissions() -> Self {
+        const NAME: &[u8] = b"enables";
+        const TEXT: u32 = 8;
+        let text = c"VALIDATION_CHECK_ENABLE_SYNCHRONIZATION_VALIDATION_QUEUE_SUBMIT";
+        let name = std::array::from_fn(|at| NAME.get(at).copied().unwrap_or(0));
+        Self { name, kind: TEXT, text: text.as_ptr(), length: text.count_bytes() as u32 }
+    }
+}
+
+/// Does nothing: `GpuSettings::validate` turns on every check.
+///
+/// # Safety
+/// There is no condition.
+#[doc(hidden)]
+pub unsafe fn prepare_validation() {}
 
 /// The warnings and errors that haven't been reported yet.
 #[derive(Default)]

@@ -28,10 +28,6 @@ use crate::progress::tell;
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
-    if arguments.validate {
-        // SAFETY: no other thread has started.
-        unsafe { rgraph_renderer::prepare_validation() };
-    }
     match play(&arguments) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => {

@@ -23,7 +23,8 @@ pub struct DeviceInfo<'a> {
     pub enabled: &'a DeviceFeatures,
     /// Whether to label passes and name objects. The instance must have `VK_EXT_debug_utils`.
     pub debug_labels: bool,
-    /// The cache that pipelines are built with, or a null handle.
+    /// The cache that pipelines are built with, or a null handle. Threads use it side by side, so
+    /// it is not `EXTERNALLY_SYNCHRONIZED`.
     pub pipeline_cache: vk::PipelineCache,
     /// Where memory comes from. If `enabled` has `bufferDeviceAddress`, gpu-allocator must have
     /// been made with its `buffer_device_address`.
@@ -138,6 +139,7 @@ impl Properties {
             Limit::DepthSampleCounts => limits.framebuffer_depth_sample_counts.as_raw(),
             Limit::StencilSampleCounts => limits.framebuffer_stencil_sample_counts.as_raw(),
             Limit::StorageSampleCounts => limits.storage_image_sample_counts.as_raw(),
+            Limit::IndependentResolveNone => self.v12.independent_resolve_none,
             Limit::SubgroupOperations => self.v11.subgroup_supported_operations.as_raw(),
             Limit::SubgroupStages => self.v11.subgroup_supported_stages.as_raw(),
         })

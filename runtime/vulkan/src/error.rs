@@ -49,7 +49,9 @@ pub enum Error {
         "binding {binding} of set `{set}` has no length: give one in `ProgramSettings::array_sizes`"
     )]
     UnsizedArray { set: String, binding: u32 },
-    #[error("`{0}` has the format `swapchain`: configure the instance with a colour format for it")]
+    #[error(
+        "`{0}` has the format `swapchain`: configure the instance with a colour format for it, and not one of whole numbers"
+    )]
     SwapchainFormat(String),
     #[error("{0} frames in flight: there can be 1 to {most}", most = crate::MAX_FRAMES_IN_FLIGHT)]
     FramesInFlight(usize),

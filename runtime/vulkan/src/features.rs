@@ -160,6 +160,40 @@ structures! {
         ShaderSubgroupClock shader_subgroup_clock,
         ShaderDeviceClock shader_device_clock,
     }
+    unused_attachments: PhysicalDeviceDynamicRenderingUnusedAttachmentsFeaturesEXT {
+        DynamicRenderingUnusedAttachments dynamic_rendering_unused_attachments,
+    }
+    cooperative_matrix: PhysicalDeviceCooperativeMatrixFeaturesKHR {
+        CooperativeMatrix cooperative_matrix,
+    }
+    expect_assume: PhysicalDeviceShaderExpectAssumeFeaturesKHR {
+        ShaderExpectAssume shader_expect_assume,
+    }
+    float_controls: PhysicalDeviceShaderFloatControls2FeaturesKHR {
+        ShaderFloatControls2 shader_float_controls2,
+    }
+    reconvergence: PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR {
+        ShaderMaximalReconvergence shader_maximal_reconvergence,
+    }
+    quad_control: PhysicalDeviceShaderQuadControlFeaturesKHR {
+        ShaderQuadControl shader_quad_control,
+    }
+    position_fetch: PhysicalDeviceRayTracingPositionFetchFeaturesKHR {
+        RayTracingPositionFetch ray_tracing_position_fetch,
+    }
+    rotate: PhysicalDeviceShaderSubgroupRotateFeaturesKHR {
+        ShaderSubgroupRotate shader_subgroup_rotate,
+        ShaderSubgroupRotateClustered shader_subgroup_rotate_clustered,
+    }
+    uniform_control_flow: PhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR {
+        ShaderSubgroupUniformControlFlow shader_subgroup_uniform_control_flow,
+    }
+    workgroup_layout: PhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR {
+        WorkgroupMemoryExplicitLayout workgroup_memory_explicit_layout,
+        WorkgroupMemoryExplicitLayoutScalarBlockLayout workgroup_memory_explicit_layout_scalar_block_layout,
+        WorkgroupMemoryExplicitLayout8BitAccess workgroup_memory_explicit_layout8_bit_access,
+        WorkgroupMemoryExplicitLayout16BitAccess workgroup_memory_explicit_layout16_bit_access,
+    }
 }
 
 /// The features that a Vulkan 1.3 device with these extensions offers.
@@ -186,17 +220,20 @@ pub(crate) unsafe fn offered(
 pub struct DeviceFeatures {
     /// The features. An engine may add its own.
     pub features: BTreeSet<Feature>,
-    /// The device extensions. An engine may add its own.
+    /// The device extensions. An engine may add its own, and must add
+    /// [`Requirements::engine_extensions`].
     pub extensions: BTreeSet<String>,
 }
 
 impl DeviceFeatures {
     /// What `requirements` needs on a device with these capabilities.
     pub fn new(requirements: &Requirements, capabilities: &Capabilities) -> Self {
-        let mut features = requirements.features.clone();
-        features.extend(requirements.optional_features.intersection(&capabilities.features));
-        let implied = features.iter().flat_map(|feature| feature.extensions());
-        let extensions = implied.chain(&requirements.extensions).map(|&name| name.into()).collect();
+        // What is asked for by hand may lack what it depends on.
+        let mut all = Requirements::default();
+        let optional = requirements.optional_features.intersection(&capabilities.features);
+        requirements.features.iter().chain(optional).for_each(|&feature| all.need(feature));
+        let extensions = all.extensions.iter().chain(&requirements.extensions);
+        let (extensions, features) = (extensions.map(|&name| name.into()).collect(), all.features);
         Self { features, extensions }
     }
 

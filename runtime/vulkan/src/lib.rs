@@ -34,6 +34,7 @@ mod import;
 mod instance;
 mod name;
 mod program;
+#[doc(hidden)]
 pub mod raw;
 mod setup;
 
@@ -61,6 +62,7 @@ pub use instance::{
 };
 pub use name::{BufferName, Name, kind};
 pub use program::{Program, ProgramSettings};
+pub use raw::{BufferShape, ImageShape, format as vk_format};
 pub use rgraph_plan as plan;
 
 /// Includes the modules that `rgraph_compiler::Build` generated in this crate's `build.rs`.

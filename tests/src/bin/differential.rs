@@ -82,10 +82,6 @@ fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
         print!("{}", generate(arguments.seed, arguments.scale).text);
         return Ok(ExitCode::SUCCESS);
     }
-    if arguments.validate {
-        // SAFETY: there is no other thread yet.
-        unsafe { rgraph_host::prepare_validation() };
-    }
     let mut compilers = Compilers::default();
     let (required, validate) = (compilers.requirements(), arguments.validate);
     let gpu = Gpu::new(&GpuSettings { required, validate, ..GpuSettings::default() })

@@ -56,7 +56,10 @@ struct Engine<'a> {
 }
 
 fn with_engines(test: impl for<'a> FnOnce(&'a Gpu, fn(&'a Gpu, UpscalerConfig) -> Engine<'a>)) {
-    with_device(Upscaler::requirements().unwrap(), Default::default(), |gpu| {
+    // Vulkan lets no depth that isn't a number be uploaded without it.
+    let mut required = Upscaler::requirements().unwrap();
+    required.extensions.insert("VK_EXT_depth_range_unrestricted");
+    with_device(required, Default::default(), |gpu| {
         test(gpu, |gpu, config| Engine {
             gpu,
             upscaler: Upscaler::new(gpu.device(), config, Default::default()).unwrap(),

@@ -13,8 +13,14 @@ use rgraph_tests::gpu::*;
 use crate::setups::SWITCHED;
 use crate::{graph, nothing};
 
+/// What a barrier waits for, and the stages that it holds back.
+type Masks = (vk::PipelineStageFlags2, vk::AccessFlags2, vk::PipelineStageFlags2);
+
 thread_local! {
     static LOOKUP: Cell<Option<vk::PFN_vkGetDeviceProcAddr>> = const { Cell::new(None) };
+    static DEDICATES: Cell<bool> = const { Cell::new(true) };
+    /// For each call, its memory barriers and its image barriers.
+    static BARRIERS: RefCell<Vec<[Vec<Masks>; 2]>> = const { RefCell::new(Vec::new()) };
     static CALLS: RefCell<Vec<(&'static str, String)>> = const { RefCell::new(Vec::new()) };
 }
 
@@ -61,7 +67,7 @@ unsafe fn demand_dedication(out: *mut vk::MemoryRequirements2<'_>) {
     // SAFETY: the caller vouches for the chain.
     unsafe {
         (*(*out).p_next.cast::<vk::MemoryDedicatedRequirements<'_>>())
-            .requires_dedicated_allocation = vk::TRUE
+            .requires_dedicated_allocation = DEDICATES.get().into()
     };
 }
 
@@ -93,6 +99,13 @@ watched_functions! {
     }
     vkCmdBeginDebugUtilsLabelEXT(commands: vk::CommandBuffer, label: *const vk::DebugUtilsLabelEXT<'_>) -> () {
         note("label", CStr::from_ptr((*label).p_label_name).to_string_lossy())
+    }
+    vkCmdPipelineBarrier2(commands: vk::CommandBuffer, info: *const vk::DependencyInfo<'_>) -> () {
+        let memory = (0..(*info).memory_barrier_count).map(|at| *(*info).p_memory_barriers.add(at as usize));
+        let images = (0..(*info).image_memory_barrier_count).map(|at| *(*info).p_image_memory_barriers.add(at as usize));
+        let memory = memory.map(|it| (it.src_stage_mask, it.src_access_mask, it.dst_stage_mask)).collect();
+        let images = images.map(|it| (it.src_stage_mask, it.src_access_mask, it.dst_stage_mask)).collect();
+        BARRIERS.with_borrow_mut(|calls| calls.push([memory, images]))
     }
     vkCmdEndDebugUtilsLabelEXT(commands: vk::CommandBuffer) -> () {
         note("label", "end")
@@ -175,6 +188,35 @@ fn passes_and_objects_bear_their_names() {
         assert_eq!(noted("label"), labels);
         for name in ["trail", "scratch", "steady", "Clear", "kit.wgsl add"] {
             assert!(noted("name").iter().any(|it| it == name), "nothing is named {name}");
+        }
+    });
+}
+
+/// Neither layer sees this: both take an image barrier to cover all writes to its memory.
+#[test]
+fn an_aliased_write_is_available_before_the_next_holders_transition() {
+    let graph = graph(
+        r#"image first: R32_UINT @ output; image second: R32_UINT @ output
+        export image result: R32_UINT @ output
+        raster Scribble { color first clear(1, 0, 0, 0); color result clear(0, 0, 0, 0); pipeline { vertex "draw.wgsl" entry cover; mask 0 none; mask 1 none }; draw 0; keep }
+        compute Add { shader "kit.wgsl" entry add; sample result as src; write second as dst; dispatch output }
+        transfer Out { copy second to result }"#,
+    );
+    let written = vk::AccessFlags2::COLOR_ATTACHMENT_WRITE;
+    with_gpu(&graph, |gpu| {
+        for aliased in [true, false] {
+            DEDICATES.set(!aliased);
+            let program = program(&watched_device(gpu, vk::PipelineCache::null()), &graph);
+            let config = config(&graph, [1, 1], &[]);
+            frame(&mut Runner::new(gpu, &program, &config, Default::default()).unwrap(), nothing);
+            let calls = BARRIERS.take();
+            let before_add = |it: &Masks| it.2 == vk::PipelineStageFlags2::COMPUTE_SHADER;
+            let at = calls.iter().position(|[_, images]| images.iter().any(before_add)).unwrap();
+            let ([memory, images], [_, transitions]) = (&calls[at - 1], &calls[at]);
+            let leads_on = |it: &Masks| transitions.iter().all(|next| it.2.intersects(next.0));
+            let chains =
+                images.is_empty() && memory.iter().any(|it| it.1.contains(written) && leads_on(it));
+            assert_eq!(chains, aliased, "{calls:?}");
         }
     });
 }

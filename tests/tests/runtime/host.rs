@@ -1,7 +1,7 @@
 //! Host-recorded passes, host sets, and the host crate's own objects.
 
 use rgraph_host::ImageShape;
-use rgraph_plan::State;
+use rgraph_plan::{State, Usage};
 use rgraph_runtime::{self as rt, Error, HostPass, NoHostPasses, vk};
 use rgraph_tests::gpu::*;
 
@@ -191,5 +191,78 @@ fn a_host_sets_image_has_one_layout() {
     with_gpu(&graph, |gpu| {
         let (program, config) = (program(gpu.device(), &graph), config(&graph, [1, 1], &[]));
         assert_refused(rt::Instance::new(&program, &config, Default::default()), "in two layouts");
+    });
+}
+
+#[test]
+fn validation_catches_a_hazard_between_submissions() {
+    with_device(Default::default(), Default::default(), |gpu| {
+        let buffer = gpu.buffer(4).unwrap();
+        // Both are begun first, since beginning one looks at fences, which orders submissions.
+        for (value, commands) in [0, 1].map(|value| (value, gpu.commands().unwrap())) {
+            gpu.check_validation().unwrap();
+            // SAFETY: the buffer outlives both fills, and nothing reads what their race leaves.
+            unsafe {
+                gpu.device().raw().cmd_fill_buffer(commands.raw(), buffer.raw(), 0, 4, value);
+                gpu.submit([commands]).unwrap();
+            }
+        }
+        assert_refused(gpu.check_validation(), "WRITE-AFTER-WRITE");
+    });
+}
+
+#[test]
+fn what_vulkan_forbids_of_an_image_is_refused() {
+    with_device(Default::default(), Default::default(), |gpu| {
+        let shape = |name| ImageShape::new(format(name), [4, 4]);
+        for (own, view) in [
+            ("R32G32_UINT", "BC1_RGB_UNORM_BLOCK"),
+            ("BC4_UNORM_BLOCK", "BC1_RGB_UNORM_BLOCK"),
+            ("D32_SFLOAT", "X8_D24_UNORM_PACK32"),
+        ] {
+            let viewed = ImageShape { view_formats: vec![format(view)], ..shape(own) };
+            assert_refused(gpu.texture(&viewed), "of another size or kind");
+        }
+        let stored = ImageShape { samples: 4, usage: Usage::STORAGE, ..shape("R8G8B8A8_UNORM") };
+        assert_refused(gpu.texture(&stored), "shaderStorageImageMultisample");
+        let depth = gpu.texture(&shape("D32_SFLOAT")).unwrap();
+        depth.write(0, rt::bytemuck::bytes_of(&[1.0_f32; 16])).unwrap();
+        assert_refused(depth.write(0, rt::bytemuck::bytes_of(&[1.5_f32; 16])), "from 0 to 1");
+    });
+}
+
+#[test]
+fn a_runner_refuses_an_instance_of_another_device() {
+    let graph = graph("persistent buffer kept: u32[1]\ntransfer Fill { fill kept 1 }");
+    with_gpu(&graph, |gpu| {
+        let other = rgraph_host::Gpu::new(&Default::default()).unwrap();
+        let [mut ours, mut theirs] = [gpu, &other].map(|gpu| runner(gpu, &graph, [1, 1]));
+        theirs.write("kept", &[0; 4]).unwrap();
+        std::mem::swap(ours.instance_mut(), theirs.instance_mut());
+        assert_refused(ours.read("kept"), "another device");
+        assert_refused(ours.write("kept", &[0; 4]), "another device");
+        assert_refused(ours.begin(), "another device");
+    });
+}
+
+#[test]
+fn tables_that_fit_one_by_one_may_not_fit_together() {
+    let graph = graph_with(
+        "host set First { 0: image[] }\nhost set Second { 0: image[] }\nlayout Both { set 0 = First, set 1 = Second, push 8 }",
+        r#"export image result: R32_UINT @ output
+        raster Draw { color result clear(0, 0, 0, 0); pipeline { layout Both; vertex "draw.wgsl" entry cover; mask 0 none }; draw host }"#,
+    );
+    with_gpu(&graph, |gpu| {
+        let most = gpu.device().limits().max_per_stage_descriptor_sampled_images;
+        let layout = |lengths: [u32; 2]| {
+            let array_sizes =
+                vec![("First".into(), 0, lengths[0]), ("Second".into(), 0, lengths[1])];
+            let settings = rt::ProgramSettings { array_sizes, ..Default::default() };
+            // SAFETY: the graph is the compiler's.
+            let program = unsafe { rt::Program::new(gpu.device(), graph.clone(), settings) };
+            program.unwrap().pipeline_layout("Both")
+        };
+        layout([8, 8]).unwrap();
+        assert_refused(layout([most / 2 + 1; 2]), "maxPerStageDescriptorSampledImages");
     });
 }

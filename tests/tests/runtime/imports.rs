@@ -141,6 +141,8 @@ fn a_swapchain_has_the_hosts_format_and_may_be_absent_while_it_is_skipped() {
             Runner::new(gpu, &program, &config, InstanceSettings::default()),
             "has the format `swapchain`",
         );
+        let whole = (config.clone(), vk::Format::R8G8B8A8_UINT);
+        assert_refused(Runner::new(gpu, &program, &whole, Default::default()), "whole numbers");
         for (name, red) in [("R8G8B8A8_UNORM", 0), ("B8G8R8A8_UNORM", 2)] {
             let configure = (config.clone(), raw::format(format(name)));
             let mut runner =

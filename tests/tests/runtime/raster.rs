@@ -184,3 +184,26 @@ fn an_output_that_no_stage_reads_is_no_fault() {
         assert_eq!(read(&mut runner, "result"), [3]);
     });
 }
+
+#[test]
+fn attachments_keep_their_own_masks_after_a_pass_with_none() {
+    let shader = "struct Both { @location(0) a: vec4u, @location(1) b: vec4u }
+        @fragment fn main() -> Both { return Both(vec4u(7), vec4u(7)); }";
+    let text = r#"graph Test {
+        image depths: D32_SFLOAT @ 1x1
+        export image a: R32_UINT @ 1x1; export image b: R32_UINT @ 1x1
+        raster Depth { depth depths clear(1); pipeline { vertex "draw.wgsl" entry cover }; draw 0 }
+        raster Both {
+            color a clear(1, 0, 0, 0); color b clear(1, 0, 0, 0); depth depths load
+            pipeline { vertex "draw.wgsl" entry cover; fragment "own.wgsl"; mask 0 none }
+            draw fullscreen
+        }
+    }"#;
+    let files = [("own.wgsl", shader), ("draw.wgsl", include_str!("draw.wgsl"))];
+    let graph = compile(text, &files, Default::default());
+    with_gpu(&graph, |gpu| {
+        let mut runner = runner(gpu, &graph, [1, 1]);
+        frame(&mut runner, nothing);
+        assert_eq!([read(&mut runner, "a"), read(&mut runner, "b")], [[1], [7]]);
+    });
+}

@@ -191,3 +191,94 @@ fn a_fallback_variant_needs_no_stage_of_the_others() {
         assert_eq!(read(&mut runner, "result"), [4]);
     });
 }
+
+#[test]
+fn a_format_needs_filtering_only_if_a_linear_sampler_meets_it() {
+    let wgsl = "@group(0) @binding(0) var a: texture_2d<f32>;
+        @group(0) @binding(1) var b: texture_2d<f32>;
+        @group(0) @binding(2) var c: texture_2d<f32>;
+        @group(0) @binding(3) var soft: sampler;
+        @group(0) @binding(4) var hard: sampler;
+        @group(0) @binding(5) var<storage, read_write> result: array<f32>;
+        fn tap(s: sampler, t: texture_2d<f32>) -> f32 { return textureSampleLevel(t, s, vec2f(), 0).x; }
+        fn softly(t: texture_2d<f32>) -> f32 { return tap(soft, t); }
+        @compute @workgroup_size(1) fn main() {
+            result[0] = softly(a) + tap(hard, b) + textureLoad(c, vec2u(), 0).x;
+        }";
+    let glsl = "#version 460
+        layout(binding = 0) uniform texture2D a;
+        layout(binding = 1) uniform texture2D b;
+        layout(binding = 2) uniform texture2D c;
+        layout(binding = 3) uniform sampler soft;
+        layout(binding = 4) uniform sampler hard;
+        layout(binding = 5) writeonly buffer Out { float at[]; } result;
+        float tap(sampler s, texture2D t) { return textureLod(sampler2D(t, s), vec2(0), 0).x; }
+        float softly(texture2D t) { return tap(soft, t); }
+        void main() { result.at[0] = softly(a) + tap(hard, b) + tap(hard, c); }";
+    for (file, shader) in [("own.wgsl", wgsl), ("own.comp", glsl)] {
+        let text = format!(
+            r#"graph Test {{
+                import image a: R32_SFLOAT @ 1x1; import image b: R32G32_SFLOAT @ 1x1; import image c: D32_SFLOAT @ 1x1
+                export buffer result: f32[1]
+                sampler soft: linear clamp; sampler hard: nearest clamp
+                compute Tap {{ shader "{file}"; sample a, b, c; sampler soft; sampler hard; write result; dispatch count 1 }}
+            }}"#
+        );
+        let needs = Requirements::of(&compile(&text, &[(file, shader)], Default::default()));
+        let filtered = ["R32_SFLOAT", "R32G32_SFLOAT", "D32_SFLOAT"].map(|it| {
+            needs.formats[&format(it)].contains(FormatFeatures::SAMPLED_IMAGE_FILTER_LINEAR)
+        });
+        assert_eq!(filtered, [true, false, false], "{file}");
+    }
+}
+
+#[test]
+fn a_spirv_extension_needs_its_device_extension() {
+    let extended = |extension: &str, main: &str| {
+        let shader = format!(
+            "#version 460\n#extension {extension} : require
+            layout(binding = 0) buffer Out {{ uint at[]; }} result;\nvoid main() {main}"
+        );
+        let text = r#"graph Test {
+            persistent buffer result: u32[3]
+            compute Work { shader "own.comp"; modify result; dispatch count 1 }
+        }"#;
+        let graph = compile(text, &[("own.comp", &shader)], Default::default());
+        let needs = Requirements::of(&graph);
+        // It runs under the layer if the device has all that, and is refused if not.
+        with_device(Requirements::default(), needs.clone(), |gpu| {
+            let (program, config) = (program(gpu.device(), &graph), config(&graph, [1, 1], &[]));
+            let made = rgraph_host::Runner::new(gpu, &program, &config, Default::default());
+            match needs.missing(gpu.capabilities()).first() {
+                Some(missing) => assert_refused(made, &missing.to_string()),
+                None => _ = frame(&mut made.unwrap(), crate::nothing),
+            }
+        });
+        needs
+    };
+    let plain = extended(
+        "GL_AMD_shader_trinary_minmax",
+        "{ result.at[0] = mid3(result.at[1], result.at[2], 5u); }",
+    );
+    assert_eq!(plain.extensions, ["VK_AMD_shader_trinary_minmax"].into());
+    let featured = extended(
+        "GL_EXT_subgroup_uniform_control_flow",
+        "[[subgroup_uniform_control_flow]] { result.at[0] += 1; }",
+    );
+    assert!(featured.features.contains(&Feature::ShaderSubgroupUniformControlFlow));
+    let foreign = extended("GL_NV_shader_sm_builtins", "{ result.at[0] += gl_SMIDNV; }");
+    assert_eq!(foreign.engine_extensions, ["VK_NV_shader_sm_builtins"].into());
+}
+
+#[test]
+fn resolving_depth_without_its_stencil_needs_the_devices_leave() {
+    let needs = |resolved: &str| {
+        let graph = graph(&format!(
+            "image fine: D32_SFLOAT_S8_UINT @ output samples 4
+            image coarse: D32_SFLOAT_S8_UINT @ output
+            raster Draw {{ depth fine clear(1, 0) resolve {resolved}; keep }}"
+        ));
+        Requirements::of(&graph).limits.contains_key(&Limit::IndependentResolveNone)
+    };
+    assert_eq!(["coarse", "coarse.depth"].map(needs), [false, true]);
+}

@@ -197,3 +197,39 @@ fn a_replaced_export_lasts_until_the_next_frame() {
         assert_eq!(words(&copy.read().unwrap()), [7]);
     });
 }
+
+#[test]
+fn a_forerunner_is_not_asked_for_the_address_that_it_lacks() {
+    let count = "persistent buffer kept: u32[1]\ntransfer Fill { fill kept 1; keep }";
+    let reach = r#"compute Reach { shader "kit.wgsl" entry put; read kept unbound; write sums as sink; push { k = 0, extra = 0 }; dispatch count 1; keep }"#;
+    let [first, second] =
+        ["", reach].map(|more| graph(&format!("{count}\nbuffer sums: u32[1]\n{more}")));
+    with_gpu(&second, |gpu| {
+        let mut runner = runner(gpu, &first, [1, 1]);
+        frame(&mut runner, nothing);
+        runner.instance_mut().reload(&program(gpu.device(), &second)).unwrap();
+        assert_eq!(runner.instance().buffer("kept").unwrap().address, None);
+        frame(&mut runner, nothing);
+        assert!(runner.instance().buffer("kept").unwrap().address.is_some());
+    });
+}
+
+#[test]
+fn an_import_is_not_taken_for_another_variants_history() {
+    let graph = graph(
+        "option own: bool = true
+        if own {
+            history image x: R32_UINT @ 1x1
+            transfer Clear { clear x (1, 0, 0, 0); keep }
+        } else {
+            import image x: R32_UINT @ 64x64
+            transfer Clear { clear x (2, 0, 0, 0) }
+        }",
+    );
+    with_gpu(&graph, |gpu| {
+        let mut runner = runner(gpu, &graph, [1, 1]);
+        frame(&mut runner, nothing);
+        runner.instance_mut().configure(&config(&graph, [1, 1], &[("own", "false")])).unwrap();
+        assert_refused(runner.read("x"), "is not an export, a history or a persistent");
+    });
+}

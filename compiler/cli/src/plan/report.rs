@@ -338,7 +338,7 @@ impl Needs {
         Self {
             features: needs.features.iter().map(|it| it.name()).collect(),
             optional_features: needs.optional_features.iter().map(|it| it.name()).collect(),
-            extensions: needs.extensions.into_iter().collect(),
+            extensions: needs.extensions.union(&needs.engine_extensions).copied().collect(),
             formats: needs.formats.into_iter().map(|(it, has)| (it.name(), names(has))).collect(),
             limits: needs.limits.into_iter().map(|(it, value)| (it.name(), value)).collect(),
             imports: needs.imports.into_iter().map(|(name, it)| (name, import(it))).collect(),

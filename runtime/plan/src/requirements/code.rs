@@ -14,7 +14,7 @@ const TYPE_POINTER: u32 = 32;
 const CONSTANT: u32 = 43;
 const CONSTANT_NULL: u32 = 46;
 const VARIABLE: u32 = 59;
-const DECORATE: u32 = 71;
+pub(super) const DECORATE: u32 = 71;
 const MEMBER_DECORATE: u32 = 72;
 const EXECUTION_MODE_ID: u32 = 331;
 const BROADCAST: u32 = 337;
@@ -22,9 +22,23 @@ const QUAD_BROADCAST: u32 = 365;
 const TERMINATE_INVOCATION: u32 = 4416;
 const WORKGROUP: u32 = 4;
 const NON_WRITABLE: u32 = 24;
-const BINDING: u32 = 33;
-const DESCRIPTOR_SET: u32 = 34;
+pub(super) const BINDING: u32 = 33;
+pub(super) const DESCRIPTOR_SET: u32 = 34;
 const LOCAL_SIZE_ID: u32 = 38;
+
+pub(super) fn words(spirv: &[u8]) -> Vec<u32> {
+    spirv.as_chunks().0.iter().map(|&it| u32::from_le_bytes(it)).collect()
+}
+
+/// Each opcode with its operands, as far as the words are whole instructions.
+pub(super) fn instructions(words: &[u32]) -> impl Iterator<Item = (u32, &[u32])> {
+    let mut rest = words.get(HEADER_WORDS..).unwrap_or_default();
+    std::iter::from_fn(move || {
+        let (instruction, later) = rest.split_at_checked((rest.first()? >> 16) as usize)?;
+        rest = later;
+        instruction.split_first().map(|(head, operands)| (head & 0xffff, operands))
+    })
+}
 
 #[derive(Default)]
 pub(super) struct Code {
@@ -34,21 +48,14 @@ pub(super) struct Code {
 }
 
 impl Code {
-    /// Reads as far as the words are whole instructions.
     pub fn scan(spirv: &[u8]) -> Self {
-        let words: Vec<u32> =
-            spirv.as_chunks().0.iter().map(|&it| u32::from_le_bytes(it)).collect();
-        let mut rest = words.get(HEADER_WORDS..).unwrap_or_default();
         let mut code = Self::default();
         let (mut sets, mut bindings) = (FxHashMap::default(), FxHashMap::default());
         let (mut read_only, mut read_only_members, mut constants) =
             (FxHashSet::default(), FxHashSet::default(), FxHashSet::default());
-        while let Some(([head, operands @ ..], later)) =
-            rest.first().and_then(|head| rest.split_at_checked((head >> 16) as usize))
-        {
-            rest = later;
+        for instruction in instructions(&words(spirv)) {
             let mut need = |feature| code.features.push(feature);
-            match (head & 0xffff, operands) {
+            match instruction {
                 (TERMINATE_INVOCATION, _) => need(Feature::ShaderTerminateInvocation),
                 (EXECUTION_MODE_ID, [_, LOCAL_SIZE_ID, ..]) => need(Feature::Maintenance4),
                 (VARIABLE, [_, _, WORKGROUP, _]) => {

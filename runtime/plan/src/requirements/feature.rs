@@ -152,4 +152,38 @@ features! {
         ShaderSubgroupClock "shaderSubgroupClock",
         ShaderDeviceClock "shaderDeviceClock",
     }
+    ["VK_EXT_dynamic_rendering_unused_attachments"] {
+        DynamicRenderingUnusedAttachments "dynamicRenderingUnusedAttachments",
+    }
+    ["VK_KHR_cooperative_matrix"] {
+        CooperativeMatrix "cooperativeMatrix",
+    }
+    ["VK_KHR_shader_expect_assume"] {
+        ShaderExpectAssume "shaderExpectAssume",
+    }
+    ["VK_KHR_shader_float_controls2"] {
+        ShaderFloatControls2 "shaderFloatControls2",
+    }
+    ["VK_KHR_shader_maximal_reconvergence"] {
+        ShaderMaximalReconvergence "shaderMaximalReconvergence",
+    }
+    ["VK_KHR_shader_quad_control", "VK_KHR_shader_maximal_reconvergence"] {
+        ShaderQuadControl "shaderQuadControl",
+    }
+    ["VK_KHR_ray_tracing_position_fetch"] {
+        RayTracingPositionFetch "rayTracingPositionFetch",
+    }
+    ["VK_KHR_shader_subgroup_rotate"] {
+        ShaderSubgroupRotate "shaderSubgroupRotate",
+        ShaderSubgroupRotateClustered "shaderSubgroupRotateClustered",
+    }
+    ["VK_KHR_shader_subgroup_uniform_control_flow"] {
+        ShaderSubgroupUniformControlFlow "shaderSubgroupUniformControlFlow",
+    }
+    ["VK_KHR_workgroup_memory_explicit_layout"] {
+        WorkgroupMemoryExplicitLayout "workgroupMemoryExplicitLayout",
+        WorkgroupMemoryExplicitLayoutScalarBlockLayout "workgroupMemoryExplicitLayoutScalarBlockLayout",
+        WorkgroupMemoryExplicitLayout8BitAccess "workgroupMemoryExplicitLayout8BitAccess",
+        WorkgroupMemoryExplicitLayout16BitAccess "workgroupMemoryExplicitLayout16BitAccess",
+    }
 }

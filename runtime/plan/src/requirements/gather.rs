@@ -16,6 +16,7 @@ pub(super) fn gather(graph: &Graph, variants: &[Variant]) -> Requirements {
     let mut passes = vec![false; graph.passes.len()];
     let mut pipelines = vec![false; graph.pipelines.len()];
     let mut modules = vec![false; graph.modules.len()];
+    let pairs = vec![std::cell::OnceCell::new(); graph.modules.len()];
     for variant in variants {
         for need in &variant.resources {
             let resource = &graph[need.resource];
@@ -33,7 +34,7 @@ pub(super) fn gather(graph: &Graph, variants: &[Variant]) -> Requirements {
             let pass = &graph[step.pass];
             needs.pass(graph, pass);
             for bound in pass.pipelines() {
-                needs.descriptors(graph, bound);
+                needs.descriptors(graph, bound, &pairs);
                 let pipeline = &graph[bound.pipeline];
                 if first_time(&mut pipelines, bound.pipeline.index()) {
                     needs.pipeline(graph, pipeline);
@@ -149,10 +150,20 @@ impl Requirements {
                 (storage, FormatFeatures::STORAGE_IMAGE),
                 (color, FormatFeatures::COLOR_ATTACHMENT),
             ],
-            None => &[
-                (Access::SHADER_SAMPLED_READ, FormatFeatures::UNIFORM_TEXEL_BUFFER),
-                (storage, FormatFeatures::STORAGE_TEXEL_BUFFER),
-            ],
+            // A view's format must allow all that its buffer was created for.
+            None => {
+                let usage = graph[used.view.slice.resource].usage;
+                let mut features = FormatFeatures::empty();
+                features.set(
+                    FormatFeatures::UNIFORM_TEXEL_BUFFER,
+                    usage.contains(Usage::UNIFORM_TEXEL),
+                );
+                features.set(
+                    FormatFeatures::STORAGE_TEXEL_BUFFER,
+                    usage.contains(Usage::STORAGE_TEXEL),
+                );
+                return self.need_format(format, features);
+            }
         };
         let features = rows.iter().filter(|row| access.intersects(row.0)).map(|row| row.1);
         self.need_format(format, features.collect());
@@ -166,6 +177,10 @@ impl Requirements {
                 self.need_limit(Limit::ColorAttachments, raster.colors.len() as u64);
                 self.need_limit(Limit::FramebufferLayers, raster.layers);
                 self.need_limit(Limit::VertexInputBindings, raster.vertices.len() as u64);
+                if let (Some(depth), Some(stencil)) = (&raster.depth, &raster.stencil) {
+                    let one_alone = depth.resolve.is_some() != stencil.resolve.is_some();
+                    self.need_limit(Limit::IndependentResolveNone, one_alone);
+                }
                 if pass
                     .uses
                     .iter()
@@ -244,6 +259,10 @@ impl Requirements {
         let differ = (state.targets.windows(2))
             .any(|pair| (pair[0].blend, pair[0].write_mask) != (pair[1].blend, pair[1].write_mask));
         self.need_if(differ, Feature::IndependentBlend);
+        if differ {
+            // The runtime needs it to keep lavapipe's blending independent.
+            self.optional_features.insert(Feature::DynamicRenderingUnusedAttachments);
+        }
         for target in state.targets.iter().filter(|target| target.blend.is_some()) {
             self.need_format(target.format, FormatFeatures::COLOR_ATTACHMENT_BLEND);
         }

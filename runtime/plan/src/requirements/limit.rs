@@ -71,6 +71,7 @@ limits! {
     DepthSampleCounts "framebufferDepthSampleCounts" Flags,
     StencilSampleCounts "framebufferStencilSampleCounts" Flags,
     StorageSampleCounts "storageImageSampleCounts" Flags,
+    IndependentResolveNone "independentResolveNone" AtLeast,
     SubgroupOperations "subgroupSupportedOperations" Flags,
     SubgroupStages "subgroupSupportedStages" Flags,
 }

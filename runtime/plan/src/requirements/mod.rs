@@ -1,10 +1,12 @@
 //! What a graph needs from a device, and whether a device has it. Nothing here calls Vulkan.
 
 mod code;
+mod extensions;
 mod feature;
 mod formats;
 mod gather;
 mod limit;
+mod sampling;
 mod shaders;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -37,6 +39,9 @@ pub struct Requirements {
     pub optional_features: BTreeSet<Feature>,
     /// Device extensions that must be enabled.
     pub extensions: BTreeSet<&'static str>,
+    /// More of them, with features that [`Feature`] doesn't list. Only an engine that makes its
+    /// own device can enable those, and an instance is refused until it has.
+    pub engine_extensions: BTreeSet<&'static str>,
     /// What each format must offer, with optimal tiling or in buffers.
     pub formats: BTreeMap<Format, FormatFeatures>,
     /// The value that each limit must meet.
@@ -104,6 +109,8 @@ pub enum Missing {
     Version(u32, u32),
     Feature(Feature),
     Extension(&'static str),
+    /// One of [`Requirements::engine_extensions`].
+    EngineExtension(&'static str),
     Format(Format, FormatFeatures),
     Limit {
         limit: Limit,
@@ -118,6 +125,10 @@ impl fmt::Display for Missing {
             Self::Version(major, minor) => write!(f, "Vulkan 1.3 (it has {major}.{minor})"),
             Self::Feature(feature) => write!(f, "the feature {}", feature.name()),
             Self::Extension(name) => write!(f, "the extension {name}"),
+            Self::EngineExtension(name) => write!(
+                f,
+                "the extension {name}, which an engine must enable with its features, and list in `DeviceFeatures`"
+            ),
             Self::Format(format, features) => {
                 bitflags::parser::to_writer(features, &mut *f)?;
                 write!(f, " for the format {format}")
@@ -156,6 +167,7 @@ impl Requirements {
         self.features.extend(&other.features);
         self.optional_features.extend(&other.optional_features);
         self.extensions.extend(&other.extensions);
+        self.engine_extensions.extend(&other.engine_extensions);
         other.formats.iter().for_each(|(&format, &features)| self.need_format(format, features));
         other.limits.iter().for_each(|(&limit, &value)| self.need_limit(limit, value));
         other.imports.iter().for_each(|(name, &needs)| self.need_import(name, needs));
@@ -176,9 +188,15 @@ impl Requirements {
             return vec![Missing::Version(device.version.0, device.version.1)];
         }
         let features = self.features.difference(&device.features).copied().map(Missing::Feature);
-        let extensions = (self.extensions.iter().copied())
-            .filter(|&name| !device.extensions.contains(name))
-            .map(Missing::Extension);
+        let lacking = |name: &&str| !device.extensions.contains(*name);
+        let extensions = (self.extensions.iter().copied().filter(lacking).map(Missing::Extension))
+            .chain(
+                self.engine_extensions
+                    .iter()
+                    .copied()
+                    .filter(lacking)
+                    .map(Missing::EngineExtension),
+            );
         let formats = self.formats.iter().filter_map(|(&format, &needed)| {
             let lacking = needed - device.format(format);
             (format != Format::SWAPCHAIN && !lacking.is_empty())
@@ -198,7 +216,7 @@ impl Requirements {
         }
         self.extensions.extend(feature.extensions());
         match feature {
-            Feature::RayQuery | Feature::RayTracingPipeline => {
+            Feature::RayQuery | Feature::RayTracingPipeline | Feature::RayTracingPositionFetch => {
                 self.need(Feature::AccelerationStructure);
             }
             Feature::AccelerationStructure => self.need(Feature::BufferDeviceAddress),

@@ -1,10 +1,15 @@
 //! Finds what shaders, and the descriptors bound to them, need.
 
+use std::cell::OnceCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::code::Code;
+use super::sampling::{self, Place};
 use super::{Feature, FormatFeatures, Limit, Requirements};
 use crate::{
-    Binding, DescriptorKind, Filter, Graph, Module, Numeric, PassPipeline, Reduction, Region,
-    Sampler, ShaderStage, Type,
+    Binding, DescriptorKind, Filter, Graph, Module, PassPipeline, Reduction, Region, Sampler,
+    ShaderStage, Type,
 };
 
 /// The SPIR-V capabilities `Float16`, `Int64`, `Int16` and `Int8`.
@@ -98,21 +103,6 @@ fn capability_features(capability: u32) -> (&'static [Feature], &'static [Featur
     }
 }
 
-/// The device extension that a SPIR-V extension needs, where no feature brings it along.
-fn device_extension(spirv: &str) -> Option<&'static str> {
-    Some(match spirv {
-        "SPV_EXT_shader_stencil_export" => "VK_EXT_shader_stencil_export",
-        "SPV_EXT_shader_viewport_index_layer" => "VK_EXT_shader_viewport_index_layer",
-        "SPV_KHR_shader_ballot" => "VK_EXT_shader_subgroup_ballot",
-        "SPV_KHR_subgroup_vote" => "VK_EXT_shader_subgroup_vote",
-        "SPV_KHR_post_depth_coverage" => "VK_EXT_post_depth_coverage",
-        "SPV_GOOGLE_decorate_string" => "VK_GOOGLE_decorate_string",
-        "SPV_GOOGLE_hlsl_functionality1" => "VK_GOOGLE_hlsl_functionality1",
-        "SPV_GOOGLE_user_type" => "VK_GOOGLE_user_type",
-        _ => return None,
-    })
-}
-
 impl ShaderStage {
     /// Its `VkShaderStageFlagBits` value.
     pub fn flag(self) -> u32 {
@@ -190,7 +180,7 @@ impl Requirements {
                 self.need_if(extended, Feature::ShaderSubgroupExtendedTypes);
             }
         }
-        self.extensions.extend(module.extensions.iter().filter_map(|name| device_extension(name)));
+        module.extensions.iter().for_each(|name| self.spirv_extension(name));
         if let Some(size) = entry.workgroup_size {
             let threads = size.iter().fold(1_u64, |all, &side| all.saturating_mul(side.into()));
             match entry.stage {
@@ -268,19 +258,30 @@ impl Requirements {
         }
     }
 
-    pub(super) fn descriptors(&mut self, graph: &Graph, bound: &PassPipeline) {
+    /// `pairs` remembers which samplers meet which images, for each module.
+    pub(super) fn descriptors(
+        &mut self,
+        graph: &Graph,
+        bound: &PassPipeline,
+        pairs: &[OnceCell<FxHashSet<[Place; 2]>>],
+    ) {
         use DescriptorKind as Kind;
         let modules = &graph[bound.pipeline].modules;
         let bindings = || modules.iter().flat_map(|&module| &graph[module].entry.bindings);
-        // Reflection doesn't pair separate samplers with images, so only a lone image is known
-        // to be filtered. Asking more would refuse graphs that merely load from a depth buffer.
-        let mut images = bindings().filter(|binding| binding.kind == Kind::Image);
-        let lone = images.next().filter(|first| {
-            images.all(|other| (other.set, other.binding) == (first.set, first.binding))
-        });
-        let mut separate = FormatFeatures::empty();
+        // Which element of an array of samplers is used, only the device sees.
+        let mut separate = FxHashMap::<Place, FormatFeatures>::default();
         for descriptor in bound.descriptors.iter().filter(|descriptor| descriptor.view.is_none()) {
-            separate |= descriptor.sampler.map(|id| self.sampler(&graph[id])).unwrap_or_default();
+            let features =
+                descriptor.sampler.map(|id| self.sampler(&graph[id])).unwrap_or_default();
+            *separate.entry((descriptor.set, descriptor.binding)).or_insert(features) &= features;
+        }
+        separate.retain(|_, features| !features.is_empty());
+        let mut filtered = FxHashMap::<Place, FormatFeatures>::default();
+        for &id in modules.iter().filter(|_| !separate.is_empty()) {
+            for [image, sampler] in pairs[id.index()].get_or_init(|| sampling::pairs(&graph[id])) {
+                *filtered.entry(*image).or_default() |=
+                    separate.get(sampler).copied().unwrap_or_default();
+            }
         }
         for descriptor in &bound.descriptors {
             let Some(view) = descriptor.view else { continue };
@@ -288,11 +289,8 @@ impl Requirements {
                 |it: &&Binding| (it.set, it.binding) == (descriptor.set, descriptor.binding);
             let mut features =
                 descriptor.sampler.map(|id| self.sampler(&graph[id])).unwrap_or_default();
-            if lone.as_ref().is_some_and(named)
-                && view.format.is_some_and(|it| it.numeric() == Numeric::Float)
-            {
-                features |= separate;
-            }
+            features |=
+                filtered.get(&(descriptor.set, descriptor.binding)).copied().unwrap_or_default();
             for binding in bindings().filter(named) {
                 features |= texel_features(binding);
                 let limit = match binding.kind {

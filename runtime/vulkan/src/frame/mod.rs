@@ -174,7 +174,8 @@ impl<'a> Frame<'a> {
     ///
     /// # Safety
     /// Each import and host set is alive and as described, and stays so until the frame has been
-    /// dropped or has finished on the device.
+    /// dropped or has finished on the device. The indices, indirect arguments and addresses that the
+    /// frame is given, in any way, reach only what is there.
     pub unsafe fn prepare(self) -> Result<Prepared<'a>> {
         let (slot, instance) = (self.instance.slot(), self.instance);
         // SAFETY: `begin` found the slot free, and the caller vouches for the imports.

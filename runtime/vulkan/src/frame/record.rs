@@ -43,7 +43,8 @@ impl<'a> Prepared<'a> {
     /// # Safety
     /// `commands` is a primary command buffer of the device's queue family, recording outside a
     /// render pass, and used by no other thread. It is submitted once at most, and only if this
-    /// succeeds and [`submitted`](Self::submitted) is called next.
+    /// succeeds and [`submitted`](Self::submitted) is called next. What the callbacks record is
+    /// valid, and touches the graph's resources only as their passes declare.
     pub unsafe fn record(
         &self,
         commands: vk::CommandBuffer,

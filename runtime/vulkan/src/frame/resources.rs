@@ -66,12 +66,15 @@ impl BufferRef {
         let (entry, device) = (&setup.resources[id], setup.device());
         let (shape, bytes) = (entry.buffer()?, entry.bytes(region));
         let offset = target.offset + bytes.start;
-        let address =
-            shape.flags(device).contains(vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS).then(|| {
-                let info = vk::BufferDeviceAddressInfo::default().buffer(target.buffer);
-                // SAFETY: the buffer is alive and bound, with this usage: ours, or vouched for.
-                offset + unsafe { device.raw().get_buffer_device_address(&info) }
-            });
+        // Until a frame has moved its contents, a forerunner with another usage stands in.
+        let has_the_shape = entry.copies.is_empty()
+            || entry.copies.iter().any(|it| it.target.stamp == target.stamp);
+        let addressed = shape.flags(device).contains(vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS);
+        let address = (has_the_shape && addressed).then(|| {
+            let info = vk::BufferDeviceAddressInfo::default().buffer(target.buffer);
+            // SAFETY: the buffer is alive and bound, with this usage: ours, or vouched for.
+            offset + unsafe { device.raw().get_buffer_device_address(&info) }
+        });
         Some(Self { buffer: target.buffer, offset, size: bytes.end - bytes.start, address })
     }
 }

@@ -55,7 +55,7 @@ impl Instance {
     /// leave it. It must be back in that layout before the next frame. An export is ready for
     /// use as its `to` state says; the others need a barrier before and after, and their use ends
     /// before the instance is configured. From a reload that changes their usage until the next
-    /// frame, they have their old usage and no view.
+    /// frame, they have their old usage, and no view or address.
     pub fn image<'n>(&self, image: impl Into<Name<'n, kind::Image>>) -> Result<ImageRef> {
         let name = image.into().as_str();
         let (id, target, layout) = self.latest(name)?;

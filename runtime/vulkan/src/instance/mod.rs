@@ -8,7 +8,9 @@ mod results;
 use std::fmt;
 
 use ash::vk;
-use rgraph_plan::{Aspects, Config, Format, Graph, HostExtentId, ParamId, Usage, VariantId};
+use rgraph_plan::{
+    Aspects, Config, Format, Graph, HostExtentId, Numeric, ParamId, Usage, VariantId,
+};
 
 use crate::setup::{Choice, Setup};
 use crate::{Error, Frame, Program, Result};
@@ -104,8 +106,9 @@ pub struct Instance {
 
 fn choose(program: &Program, configure: &(impl Configure + ?Sized)) -> Result<Choice> {
     let swapchain = configure.swapchain().and_then(|format| Format::from_raw(format.as_raw()));
-    let swapchain =
-        swapchain.filter(|format| format.aspects() == Aspects::COLOR).unwrap_or(Format::SWAPCHAIN);
+    // The compiler has held shaders, blits and resolves against floats.
+    let is_colour = |it: &Format| it.aspects() == Aspects::COLOR && it.numeric() == Numeric::Float;
+    let swapchain = swapchain.filter(is_colour).unwrap_or(Format::SWAPCHAIN);
     Ok(Choice { program: program.clone(), config: configure.config(program.graph())?, swapchain })
 }
 

@@ -1,18 +1,20 @@
 //! What all instances of a graph share: layouts, samplers and pipelines.
 
+mod limits;
 mod pipeline;
 
 use std::sync::{Arc, Mutex};
 
 use ash::vk;
 use rgraph_plan::{
-    DescriptorKind, Feature, Format, Graph, LayoutBinding, LayoutId, ModuleId, PipelineId,
+    DescriptorKind, Feature, Format, Graph, LayoutBinding, LayoutId, Missing, ModuleId, PipelineId,
     SamplerId, SetLayout, SetLayoutId,
 };
 use rustc_hash::FxHashMap;
 
 use crate::raw::{self, Object, Owned};
 use crate::{Device, Error, Name, kind, lock};
+use limits::check_descriptors;
 
 /// What the host decides about its own sets.
 #[derive(Clone, Debug, Default)]
@@ -52,8 +54,10 @@ impl Program {
     /// Puts a graph on a device. No pipeline is built yet.
     ///
     /// # Safety
-    /// The graph is as the compiler made it: its SPIR-V goes to the driver unchecked. Each of
-    /// `settings.set_layouts` has the bindings that the graph declares, and outlives the program.
+    /// The graph is as the compiler made it, and its shaders are trusted as a library would be:
+    /// they go to the driver unchecked, stay inside their resources, and write only valid indirect
+    /// arguments. Each of `settings.set_layouts` has the bindings that the graph declares, fits
+    /// the device's limits together with the other sets, and outlives the program.
     pub unsafe fn new(
         device: &Device,
         graph: Arc<Graph>,
@@ -166,21 +170,6 @@ impl Program {
             set: set.name.clone(),
             binding: binding.binding,
         })?;
-        let limits = self.device().limits();
-        let most = match binding.kind {
-            DescriptorKind::Sampler => limits.max_per_stage_descriptor_samplers,
-            DescriptorKind::Uniform => limits.max_per_stage_descriptor_uniform_buffers,
-            DescriptorKind::Buffer => limits.max_per_stage_descriptor_storage_buffers,
-            DescriptorKind::StorageImage | DescriptorKind::StorageTexelBuffer => {
-                limits.max_per_stage_descriptor_storage_images
-            }
-            DescriptorKind::CombinedImage => limits
-                .max_per_stage_descriptor_samplers
-                .min(limits.max_per_stage_descriptor_sampled_images),
-            _ => limits.max_per_stage_descriptor_sampled_images,
-        };
-        let what = || format!("the length of binding {} of `{}`", binding.binding, set.name);
-        Error::within(size, most, "limit on descriptors of a stage", what)?;
         Ok(size)
     }
 
@@ -198,18 +187,27 @@ impl Program {
         set.bindings.iter().map(convert).collect()
     }
 
+    fn layout_of_the_host(&self, set: &SetLayout) -> Option<vk::DescriptorSetLayout> {
+        let mut given = self.0.settings.set_layouts.iter();
+        given.find(|(name, _)| *name == set.name).map(|&(_, layout)| layout)
+    }
+
     pub(crate) fn set_layout_of(&self, id: SetLayoutId) -> Result<vk::DescriptorSetLayout, Error> {
         let (device, set) = (self.device(), &self.graph()[id]);
-        if let Some((_, own)) =
-            self.0.settings.set_layouts.iter().find(|(name, _)| *name == set.name)
-        {
-            return Ok(*own);
+        if let Some(own) = self.layout_of_the_host(set) {
+            return Ok(own);
         }
         self.cached(
             |objects| &mut objects.set_layouts,
             id,
             || {
                 let bindings = self.bindings_of(set)?;
+                check_descriptors(device.limits(), &bindings, || format!("set `{}`", set.name))?;
+                let traces = |it: &LayoutBinding| it.kind == DescriptorKind::AccelerationStructure;
+                if set.bindings.iter().any(traces) && !device.has(Feature::AccelerationStructure) {
+                    let missing = Missing::Feature(Feature::AccelerationStructure);
+                    return Err(Error::Unsupported(vec![missing]));
+                }
                 let partial = device.has(Feature::DescriptorBindingPartiallyBound);
                 let flags: Vec<_> = (set.bindings.iter())
                     .map(|binding| match binding.count {
@@ -252,6 +250,13 @@ impl Program {
                 )?;
                 let sets = layout.sets.iter().map(|&set| self.set_layout_of(set));
                 let sets = sets.collect::<Result<Vec<_>, _>>()?;
+                let mut bindings = Vec::new();
+                for set in layout.sets.iter().map(|&set| &self.graph()[set]) {
+                    if self.layout_of_the_host(set).is_none() {
+                        bindings.extend(self.bindings_of(set)?);
+                    }
+                }
+                check_descriptors(limits, &bindings, || format!("layout `{}`", layout.name))?;
                 let push = (layout.push_size > 0).then(|| vk::PushConstantRange {
                     stage_flags: raw::shader_stages(&layout.push_stages),
                     offset: 0,

@@ -4,12 +4,12 @@ use std::ffi::CString;
 
 use ash::vk;
 use rgraph_plan::{
-    ColorTarget, Format, GraphicsState, ModuleId, PipelineId, ShaderStage, StencilState,
+    ColorTarget, Feature, Format, GraphicsState, ModuleId, PipelineId, ShaderStage, StencilState,
 };
 
 use super::Program;
 use crate::raw::{self, Owned};
-use crate::{Error, c_string};
+use crate::{Device, Error, c_string};
 
 type Created = Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>;
 
@@ -140,12 +140,16 @@ impl Program {
             .rasterization_samples(vk::SampleCountFlags::from_raw(state.samples))
             .alpha_to_coverage_enable(state.alpha_to_coverage);
         let depth_stencil = depth_stencil(state);
-        let blends: Vec<_> = state.targets.iter().map(blend).collect();
+        let real = |format| raw::format(crate::real_format(format, swapchain));
+        let (mut colors, mut blends): (Vec<_>, Vec<_>) =
+            state.targets.iter().map(|target| (real(target.format), blend(target))).unzip();
+        if colors.is_empty() && needs_an_unused_attachment(self.device()) {
+            colors.push(vk::Format::UNDEFINED);
+            blends.push(vk::PipelineColorBlendAttachmentState::default());
+        }
         let blending = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blends);
         let dynamic = vk::PipelineDynamicStateCreateInfo::default()
             .dynamic_states(&[vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR]);
-        let real = |format| raw::format(crate::real_format(format, swapchain));
-        let colors: Vec<_> = state.targets.iter().map(|target| real(target.format)).collect();
         let mut rendering = vk::PipelineRenderingCreateInfo::default()
             .color_attachment_formats(&colors)
             .depth_attachment_format(state.depth_format.map(real).unwrap_or_default())
@@ -170,6 +174,13 @@ impl Program {
         // SAFETY: the compiler has held the shaders against the layout, each other and the state.
         unsafe { device.raw().create_graphics_pipelines(device.0.pipeline_cache, &[info], None) }
     }
+}
+
+/// Once a pipeline with no colour attachment has been bound, Mesa 26's lavapipe blends and masks
+/// every attachment like the first, for the rest of the command buffer.
+fn needs_an_unused_attachment(device: &Device) -> bool {
+    device.0.properties.v12.driver_id == vk::DriverId::MESA_LLVMPIPE
+        && device.has(Feature::DynamicRenderingUnusedAttachments)
 }
 
 fn rasterization(state: &GraphicsState) -> vk::PipelineRasterizationStateCreateInfo<'static> {

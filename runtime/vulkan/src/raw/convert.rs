@@ -100,7 +100,7 @@ pub fn image_usage(usage: Usage) -> vk::ImageUsageFlags {
 }
 
 /// The `VkBufferUsageFlags` of a usage.
-pub fn buffer_usage(usage: Usage) -> vk::BufferUsageFlags {
+pub(crate) fn buffer_usage(usage: Usage) -> vk::BufferUsageFlags {
     use vk::BufferUsageFlags as Vk;
     [
         (Usage::TRANSFER_SRC, Vk::TRANSFER_SRC),

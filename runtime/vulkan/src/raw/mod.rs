@@ -1,5 +1,5 @@
-//! The runtime's building blocks, for hosts that make objects of their own in a plan's terms:
-//! owned handles, images and buffers with their memory, and conversions to Vulkan's types.
+//! Building blocks that rgraph's own crates share: owned handles, images and buffers with their
+//! memory, and conversions to Vulkan's types. They are no part of the API, and change freely.
 
 mod convert;
 mod memory;

@@ -4,7 +4,7 @@ use std::ptr::NonNull;
 use std::sync::Arc;
 
 use ash::vk;
-use rgraph_plan::{Feature, Format, FormatFeatures, Missing, Usage, ViewType};
+use rgraph_plan::{Aspects, Feature, Format, FormatFeatures, Missing, Usage, ViewType};
 
 use super::{Memory, MemoryNeeds, Owned, convert};
 use crate::error::Call;
@@ -29,6 +29,19 @@ pub struct ImageShape {
     pub usage: Usage,
     /// The formats of its views, besides its own.
     pub view_formats: Vec<Format>,
+}
+
+/// Whether two formats are of one compatibility class, or `view` has a texel for each block.
+fn can_be_viewed_as(own: Format, view: Format) -> bool {
+    let class = |format: Format| {
+        let is_numeric = |word: &&str| word.ends_with("NORM") || word.ends_with("FLOAT");
+        format.name().split('_').filter(move |word| !is_numeric(word) && *word != "SRGB")
+    };
+    let colours = (own.aspects() | view.aspects()) == Aspects::COLOR;
+    own == view
+        || colours
+            && own.bytes() == view.bytes()
+            && (!view.is_compressed() || class(own).eq(class(view)))
 }
 
 impl ImageShape {
@@ -60,9 +73,6 @@ impl ImageShape {
         let mut flags = Vk::empty();
         if matches!(self.view_type, ViewType::Cube | ViewType::CubeArray) {
             flags |= Vk::CUBE_COMPATIBLE;
-        }
-        if self.view_type == ViewType::D3 && self.usage.contains(Usage::COLOR_ATTACHMENT) {
-            flags |= Vk::TYPE_2D_ARRAY_COMPATIBLE;
         }
         if !self.view_formats.is_empty() {
             flags |= Vk::MUTABLE_FORMAT | Vk::EXTENDED_USAGE;
@@ -96,9 +106,7 @@ impl ImageShape {
             vk::ImageType::TYPE_2D => depth == 1,
             _ => true,
         };
-        let alike = |it: &Format| {
-            it.bytes() == self.format.bytes() && it.aspects() == self.format.aspects()
-        };
+        let alike = |&view: &Format| can_be_viewed_as(self.format, view);
         Some(match () {
             () if self.format == Format::SWAPCHAIN => "has no format",
             () if [width, height, depth, self.mips, self.layers].contains(&0) => "is empty",
@@ -110,7 +118,9 @@ impl ImageShape {
             () if !self.samples.is_power_of_two() => "has a sample count that is no power of two",
             () if self.samples > 1 && self.mips > 1 => "is multisampled and has mips",
             () if convert::image_usage(self.usage).is_empty() => "has no use",
-            () if !self.view_formats.iter().all(alike) => "is viewed in a format of another size",
+            () if !self.view_formats.iter().all(alike) => {
+                "is viewed in a format of another size or kind"
+            }
             () => return None,
         })
     }
@@ -126,6 +136,13 @@ impl ImageShape {
         let lacking = FormatFeatures::for_usage(self.usage) - offered;
         if !lacking.is_empty() {
             return Err(Error::Unsupported(vec![Missing::Format(self.format, lacking)]));
+        }
+        let multisampled_storage = Feature::ShaderStorageImageMultisample;
+        if self.samples > 1
+            && self.usage.contains(Usage::STORAGE)
+            && !device.has(multisampled_storage)
+        {
+            return Err(Error::Unsupported(vec![Missing::Feature(multisampled_storage)]));
         }
         // SAFETY: the handles are the device's own, and the usage isn't empty.
         let offered = unsafe {
@@ -158,6 +175,12 @@ impl ImageShape {
             ("layer count", self.layers, offered.max_array_layers, "maxArrayLayers"),
         ] {
             Error::within(value, most, limit, || format!("the {what} of `{name}`"))?;
+        }
+        if self.usage.intersects(Usage::COLOR_ATTACHMENT | Usage::DEPTH_STENCIL_ATTACHMENT) {
+            let (limits, what) = (device.limits(), || format!("a side of `{name}`"));
+            let [width, height, _] = self.extent;
+            Error::within(width, limits.max_framebuffer_width, "maxFramebufferWidth", what)?;
+            Error::within(height, limits.max_framebuffer_height, "maxFramebufferHeight", what)?;
         }
         let aspect = self.format.aspects();
         let bytes = convert::packed_bytes(self.format, aspect, self.extent, self.layers);

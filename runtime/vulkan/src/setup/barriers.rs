@@ -4,7 +4,10 @@
 use std::ops::Range;
 
 use ash::vk;
-use rgraph_plan::{Access, Barrier, Capabilities, Placed, Scope, Slice, Source, Stages};
+use rgraph_plan::{
+    Access, Barrier, Capabilities, Placed, ResourceId, Scope, Slice, Source, Stages,
+};
+use rustc_hash::FxHashSet;
 
 use super::resources::Resources;
 use crate::raw;
@@ -14,8 +17,7 @@ use crate::raw;
 pub(crate) struct Batch {
     memory: Range<usize>,
     images: Range<usize>,
-    /// Whether the two kinds take a call each. In a call that changes a layout, NVIDIA's driver 580
-    /// lets indirect arguments be read before they are written, whatever its memory barriers say.
+    /// Whether the memory barriers take a call of their own, before the transitions.
     apart: bool,
 }
 
@@ -32,9 +34,27 @@ pub(crate) struct Barriers {
     memory: Vec<vk::MemoryBarrier2<'static>>,
     images: Vec<vk::ImageMemoryBarrier2<'static>>,
     varying: Vec<VaryingBatch>,
+    /// The transients that share bytes with another.
+    aliased: FxHashSet<ResourceId>,
 }
 
 impl Barriers {
+    pub fn new(placed: &Placed) -> Self {
+        let mut placements: Vec<_> = placed.placements.iter().collect();
+        placements.sort_unstable_by_key(|it| (it.heap, it.offset));
+        let mut aliased = FxHashSet::default();
+        for heap in placements.chunk_by(|a, b| a.heap == b.heap) {
+            let mut furthest = heap[0];
+            for next in &heap[1..] {
+                if next.offset < furthest.offset + furthest.size {
+                    aliased.extend([furthest.resource, next.resource]);
+                }
+                furthest = std::cmp::max_by_key(furthest, *next, |it| it.offset + it.size);
+            }
+        }
+        Self { aliased, ..Self::default() }
+    }
+
     /// Adds the next batch. `may_follow_a_write` says whether the reads that a barrier waits for
     /// may be left out, with no transition since the write before them.
     pub fn add(
@@ -48,7 +68,7 @@ impl Barriers {
     ) {
         let (first_memory, first_image) = (self.memory.len(), self.images.len());
         let mut global: Vec<[Scope; 2]> = ordering.into_iter().collect();
-        let mut transitions = Vec::new();
+        let (mut transitions, mut follows_an_alias) = (Vec::new(), false);
         for barrier @ &Barrier { slice, src, dst, old_layout, new_layout, .. } in barriers {
             let entry = &resources[slice.resource];
             if entry.is_empty(slice.region) {
@@ -80,8 +100,13 @@ impl Barriers {
                     self.images.push(lowered);
                 }
             }
-            // The writes that memory waits for may be another resource's.
-            if !transition || src == Source::Memory && before.is_write() {
+            let memory_is_written = src == Source::Memory && before.is_write();
+            if transition && memory_is_written && self.aliased.contains(&slice.resource) {
+                // An image barrier covers no write that went through another resource, and the
+                // barriers of one call are not ordered. So a global one comes first, and chains.
+                global.push([before, dst | Scope::new(before.stages, Access::empty())]);
+                follows_an_alias = true;
+            } else if !transition || memory_is_written {
                 global.push([before, dst]);
             } else if before.stages != dst.stages {
                 // A later holder of shared bytes may chain to these stages. Older validation layers
@@ -102,11 +127,14 @@ impl Barriers {
             self.images.extend(transitions.iter().map(|&(_, lowered)| lowered));
             self.varying.push(VaryingBatch { batch: self.batches.len(), first, transitions });
         }
+        // In a call that changes a layout, NVIDIA's driver 580 lets indirect arguments be read
+        // before they are written, whatever its memory barriers say.
         let indirect = Access::INDIRECT_COMMAND_READ | Access::MEMORY_READ;
         self.batches.push(Batch {
             memory: first_memory..self.memory.len(),
             images: first_image..self.images.len(),
-            apart: global.iter().any(|[_, dst]| dst.access.intersects(indirect)),
+            apart: follows_an_alias
+                || global.iter().any(|[_, dst]| dst.access.intersects(indirect)),
         });
     }
 

@@ -51,7 +51,6 @@ pub(crate) fn attachment_view(graph: &Graph, mut view: View) -> View {
         *aspects = graph[view.slice.resource].aspects();
         view.view_type = match view.view_type {
             Some(ViewType::Cube | ViewType::CubeArray) => Some(ViewType::D2Array),
-            Some(ViewType::D3) => Some(ViewType::D2),
             other => other,
         };
     }

@@ -31,7 +31,7 @@ use crate::{Device, Error, InstanceSettings, Program};
 use barriers::Barriers;
 use command::Command;
 pub(crate) use directory::Directory;
-use lasting::Lasting;
+use lasting::{Lasting, Role};
 use pipelines::{Parts, Pipelines};
 use resources::Resources;
 use sets::Sets;
@@ -149,7 +149,7 @@ impl Setup {
             starts: vec![0],
             commands: Vec::new(),
             attachments: Vec::new(),
-            barriers: Barriers::default(),
+            barriers: Barriers::new(&placed),
             pipelines: Pipelines::default(),
             touched: Vec::new(),
             imports: Vec::new(),
@@ -343,10 +343,11 @@ impl Setup {
         let places: FxHashMap<&str, usize> =
             self.lasting.iter().map(|it| it.name.as_str()).zip(0..).collect();
         let place = |resource: &rgraph_plan::Resource| {
-            places
-                .get(resource.name.as_str())
-                .copied()
-                .filter(|_| resource.ownership != Ownership::Transient)
+            // What another variant keeps under the same name is another resource.
+            let is_it = |&at: &usize| {
+                Role::of(self.graph(), resource).is_some_and(|it| it == self.lasting[at].role)
+            };
+            places.get(resource.name.as_str()).copied().filter(is_it)
         };
         self.lasting_of = self.graph().resources.iter().map(place).collect();
     }

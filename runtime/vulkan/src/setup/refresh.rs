@@ -156,8 +156,8 @@ impl Setup {
                 Shape::Buffer(shape) => ((1, target.buffer.as_raw()), target.offset, shape.size, 1),
                 Shape::AccelerationStructure => ((2, target.structure.as_raw()), 0, 1, 1),
             };
-            let (along, mips) =
-                (start..start.saturating_add(length), target.base_mip..target.base_mip + mips);
+            let along = start..start.saturating_add(length);
+            let mips = target.base_mip..target.base_mip.saturating_add(mips);
             self.spans.push(Span {
                 object,
                 along,

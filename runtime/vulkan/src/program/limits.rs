@@ -1,0 +1,58 @@
+//! Holds the descriptors of a pipeline layout against the device's limits.
+
+use ash::vk::{self, DescriptorType as Type};
+
+use crate::Error;
+
+/// Refuses more descriptors than one stage, or a whole layout, may have. `what` names the holder.
+pub(super) fn check_descriptors(
+    limits: &vk::PhysicalDeviceLimits,
+    bindings: &[vk::DescriptorSetLayoutBinding<'_>],
+    what: impl Fn() -> String,
+) -> Result<(), Error> {
+    let rows: [(&[Type], _, _); 5] = [
+        (
+            &[Type::SAMPLER, Type::COMBINED_IMAGE_SAMPLER],
+            (limits.max_per_stage_descriptor_samplers, "maxPerStageDescriptorSamplers"),
+            (limits.max_descriptor_set_samplers, "maxDescriptorSetSamplers"),
+        ),
+        (
+            &[Type::UNIFORM_BUFFER],
+            (
+                limits.max_per_stage_descriptor_uniform_buffers,
+                "maxPerStageDescriptorUniformBuffers",
+            ),
+            (limits.max_descriptor_set_uniform_buffers, "maxDescriptorSetUniformBuffers"),
+        ),
+        (
+            &[Type::STORAGE_BUFFER],
+            (
+                limits.max_per_stage_descriptor_storage_buffers,
+                "maxPerStageDescriptorStorageBuffers",
+            ),
+            (limits.max_descriptor_set_storage_buffers, "maxDescriptorSetStorageBuffers"),
+        ),
+        (
+            &[Type::SAMPLED_IMAGE, Type::COMBINED_IMAGE_SAMPLER, Type::UNIFORM_TEXEL_BUFFER],
+            (limits.max_per_stage_descriptor_sampled_images, "maxPerStageDescriptorSampledImages"),
+            (limits.max_descriptor_set_sampled_images, "maxDescriptorSetSampledImages"),
+        ),
+        (
+            &[Type::STORAGE_IMAGE, Type::STORAGE_TEXEL_BUFFER],
+            (limits.max_per_stage_descriptor_storage_images, "maxPerStageDescriptorStorageImages"),
+            (limits.max_descriptor_set_storage_images, "maxDescriptorSetStorageImages"),
+        ),
+    ];
+    let what = || format!("a count of descriptors in {}", what());
+    for (types, of_stage, of_all) in rows {
+        let counted = || bindings.iter().filter(|it| types.contains(&it.descriptor_type));
+        let count = |stages: u32| -> u64 {
+            let seen = counted().filter(|it| it.stage_flags.as_raw() & stages != 0);
+            seen.map(|it| u64::from(it.descriptor_count)).sum()
+        };
+        let busiest = (0..u32::BITS).map(|bit| count(1 << bit)).max().unwrap_or(0);
+        Error::within(busiest, of_stage.0, of_stage.1, what)?;
+        Error::within(count(u32::MAX), of_all.0, of_all.1, what)?;
+    }
+    Ok(())
+}
