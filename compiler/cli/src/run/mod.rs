@@ -86,10 +86,6 @@ impl Run {
         let required = requirements(&graph, sizes.variant)?;
         note_unfilled_pushes(&graph, sizes.variant);
 
-        if self.validate {
-            // SAFETY: the compiler's threads have ended, and the main one only waits for this.
-            unsafe { rgraph_host::prepare_validation() };
-        }
         // A shader under test may read or write past the end of a buffer.
         let mut optional = Requirements::default();
         optional.need(Feature::RobustBufferAccess);
@@ -152,6 +148,15 @@ fn note_unfilled_pushes(graph: &Graph, variant: VariantId) {
     notes.take(SHOWN).for_each(crate::terminal::note);
 }
 
+/// Whether the runtime would run a shader that takes zeros for pointers.
+fn follows_addresses(graph: &Graph, pass: &rgraph_plan::Pass) -> bool {
+    const PHYSICAL_STORAGE_BUFFER_ADDRESSES: u32 = 5347;
+    let draws = matches!(&pass.work, rgraph_plan::Work::Raster(it) if !it.draws.is_empty());
+    let mut modules = pass.pipelines().iter().flat_map(|it| &graph[it.pipeline].modules);
+    (draws || !pass.is_host_recorded())
+        && modules.any(|&id| graph[id].capabilities.contains(&PHYSICAL_STORAGE_BUFFER_ADDRESSES))
+}
+
 /// What the device needs for the variant, and for the imports that are made for it.
 fn requirements(graph: &Graph, variant: VariantId) -> Outcome<Requirements> {
     let mut required =
@@ -160,6 +165,13 @@ fn requirements(graph: &Graph, variant: VariantId) -> Outcome<Requirements> {
         if let Ownership::Import { from: State::Present, .. } = graph[need.resource].ownership {
             required.extensions.insert("VK_KHR_swapchain");
         }
+    }
+    let mut passes = graph[variant].steps.iter().map(|step| &graph[step.pass]);
+    if let Some(pass) = passes.find(|pass| follows_addresses(graph, pass)) {
+        return Err(Failure::Input(format!(
+            "a shader of `{}` follows device addresses, and only a host can give it those",
+            pass.name
+        )));
     }
     let pipelines = graph[variant].steps.iter().flat_map(|step| graph[step.pass].pipelines());
     let mut bound = pipelines

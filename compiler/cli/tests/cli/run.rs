@@ -176,3 +176,24 @@ fn a_missing_layer_or_device_is_a_failure() {
         );
     }
 }
+
+#[test]
+fn a_shader_that_would_follow_a_null_address_is_not_run() {
+    let project = Project::new();
+    project.write(
+        "poke.comp",
+        "#version 460
+        #extension GL_EXT_buffer_reference : require
+        layout(buffer_reference) buffer Words { uint at[]; };
+        layout(push_constant) uniform Push { Words words; };
+        void main() { words.at[0] = 1; }",
+    );
+    project.write(
+        "poke.rgraph",
+        r#"graph Poke {
+            export buffer list: u32[1]
+            compute Fill { shader "poke.comp"; write list unbound; dispatch count 1 }
+        }"#,
+    );
+    project.fails("run poke.rgraph", 1, "`Fill` follows device addresses");
+}
