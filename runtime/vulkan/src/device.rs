@@ -196,6 +196,11 @@ impl Device {
         // SAFETY: the caller vouches for the handles.
         let mut capabilities = unsafe { capabilities(instance, physical) }?;
         Error::unless_none_missing(rgraph_plan::Requirements::default().missing(&capabilities))?;
+        // SAFETY: as above. ash would abort at the first call of a function that didn't load.
+        unsafe {
+            instance.get_device_proc_addr(device.handle(), c"vkCmdPipelineBarrier2".as_ptr())
+        }
+        .ok_or(Error::ApiVersion)?;
         capabilities.features.retain(|feature| enabled.features.contains(feature));
         capabilities.extensions.retain(|extension| enabled.extensions.contains(extension));
         // SAFETY: as above; the version has been checked.

@@ -33,6 +33,8 @@ pub enum Error {
     UnknownName(#[from] UnknownName),
     #[error("the device lacks {}", .0.iter().map(Missing::to_string).collect::<Vec<_>>().join("; "))]
     Unsupported(Vec<Missing>),
+    #[error("the device has no Vulkan 1.3 functions: make its instance with `apiVersion` 1.3")]
+    ApiVersion,
     #[error("{what} is {value}, but the device's {limit} is {most}")]
     Limit { what: String, value: u64, limit: &'static str, most: u64 },
     #[error("{call} failed: {result}")]

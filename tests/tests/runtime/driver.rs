@@ -220,3 +220,21 @@ fn an_aliased_write_is_available_before_the_next_holders_transition() {
         }
     });
 }
+
+/// So a driver answers when the instance was made for an older Vulkan.
+#[test]
+fn a_device_without_the_functions_of_1_3_is_refused() {
+    unsafe extern "system" fn find_none(_: vk::Device, _: *const c_char) -> vk::PFN_vkVoidFunction {
+        None
+    }
+    with_device(Default::default(), Default::default(), |gpu| {
+        let info = gpu.device_info();
+        let mut v1_0 = info.instance.fp_v1_0().clone();
+        v1_0.get_device_proc_addr = find_none;
+        let (v1_1, v1_3) = (info.instance.fp_v1_1().clone(), info.instance.fp_v1_3().clone());
+        let instance = &ash::Instance::from_parts_1_3(info.instance.handle(), v1_0, v1_1, v1_3);
+        // SAFETY: the handles are `gpu`'s, and nothing is made.
+        let refused = unsafe { Device::new(DeviceInfo { instance, ..info }) };
+        crate::assert_refused(refused, "`apiVersion` 1.3");
+    });
+}

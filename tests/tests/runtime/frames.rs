@@ -18,6 +18,29 @@ const RELAY: &str = r#"
 "#;
 
 #[test]
+fn an_upload_that_only_another_variant_reads_can_be_filled_to_no_effect() {
+    let graph = graph(
+        r#"
+        option echo: bool = false
+        upload buffer given: u32[output.width]
+        export buffer sums: u32[output.width]
+        transfer Make { if echo { copy given to sums } else { fill sums 1 } }
+    "#,
+    );
+    with_gpu(&graph, |gpu| {
+        let mut runner = runner(gpu, &graph, [1, 1]);
+        for (echo, sum) in [("false", 1), ("true", 7), ("false", 1)] {
+            runner.instance_mut().configure(&config(&graph, [3, 1], &[("echo", echo)])).unwrap();
+            frame(&mut runner, |frame| {
+                assert_refused(frame.upload::<u64>("given"), "takes a type of 4 bytes");
+                frame.upload("given").map(|given| given.copy_from_slice(&[7_u32; 3]))
+            });
+            assert_eq!(read(&mut runner, "sums"), [sum; 3]);
+        }
+    });
+}
+
+#[test]
 fn each_frame_in_flight_has_its_own_uploads_and_readbacks() {
     let graph = graph(RELAY);
     with_gpu(&graph, |gpu| {

@@ -94,6 +94,35 @@ fn wrong_missing_and_overlapping_images_are_refused() {
 }
 
 #[test]
+fn an_index_buffer_in_the_state_vertex_needs_no_other_usage() {
+    let graph = graph(
+        r#"
+        import buffer order: u16[3] from vertex to vertex
+        export image result: R32_UINT @ output
+        raster Draw {
+            color result clear(0)
+            indices order
+            pipeline { vertex "draw.wgsl" entry cover; fragment "draw.wgsl" entry whole }
+            push { value = 9 }
+            draw 3
+        }
+    "#,
+    );
+    with_gpu(&graph, |gpu| {
+        let mut runner = runner(gpu, &graph, [2, 1]);
+        let order = gpu.buffer_with(bytemuck::cast_slice(&[0_u16, 1, 2, 0])).unwrap();
+        let mut draw = |usage| {
+            try_submit(&mut runner, |frame| {
+                frame.import_buffer("order", order.import().usage(usage))
+            })
+        };
+        assert_refused(draw(vk::BufferUsageFlags::VERTEX_BUFFER), "needs INDEX_BUFFER");
+        draw(vk::BufferUsageFlags::INDEX_BUFFER).unwrap();
+        assert_eq!(read(&mut runner, "result"), [9; 2]);
+    });
+}
+
+#[test]
 fn ranges_of_one_buffer_are_imports_of_their_own() {
     let graph = graph(
         r#"

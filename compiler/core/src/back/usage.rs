@@ -66,7 +66,10 @@ fn of_state(state: State, resource: &Resource) -> Usage {
 
 fn of_ownership(resource: &Resource) -> Usage {
     match resource.ownership {
-        Ownership::Import { from, to } => of_state(from, resource) | of_state(to, resource),
+        // `vertex` stands for index reads too, so it doesn't say which the host's buffer is for.
+        Ownership::Import { from, to } => {
+            (of_state(from, resource) | of_state(to, resource)) - Usage::VERTEX
+        }
         // The host reads an export by copying it, and may sample it unless the state says otherwise.
         Ownership::Export { to } => {
             let for_shaders = match (to, resource.image()) {

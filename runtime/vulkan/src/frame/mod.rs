@@ -116,19 +116,26 @@ impl<'a> Frame<'a> {
         &mut self,
         buffer: impl Into<Name<'n, kind::Upload<T>>>,
     ) -> Result<&mut [T]> {
-        let (setup, name) = (&*self.instance.setup, buffer.into().as_str());
-        let id = setup.directory.touched(name)?;
+        let name = buffer.into().as_str();
+        let (stride, bytes) = self.upload_bytes(name)?;
+        check_element::<T>(name, stride)?;
+        bytemuck::try_cast_slice_mut(bytes).map_err(|_| misaligned(name))
+    }
+
+    /// An upload's stride and memory.
+    fn upload_bytes(&mut self, name: &str) -> Result<(u32, &mut [u8])> {
+        let not_one = || Error::not_a(name, "is not an upload buffer");
+        let Some(id) = self.instance.setup.directory.resource(name)? else {
+            return self.instance.setup.spare.get(name).ok_or_else(not_one);
+        };
+        let setup = &*self.instance.setup;
         let resource = &setup.graph()[id];
         let copy = setup.lasting_of[id.index()].filter(|_| resource.ownership == Ownership::Upload);
         let copy = copy
             .and_then(|at| setup.lasting[at].copy(Side::Current, self.instance.slot()).buffer());
-        let (copy, shape) = copy
-            .zip(resource.buffer())
-            .ok_or_else(|| Error::not_a(name, "is not an upload buffer"))?;
-        check_element::<T>(name, shape.stride)?;
+        let (copy, shape) = copy.zip(resource.buffer()).ok_or_else(not_one)?;
         // SAFETY: the slot's last frame has retired, and `self` stays borrowed for as long.
-        bytemuck::try_cast_slice_mut(unsafe { copy.mapped().as_mut() })
-            .map_err(|_| misaligned(name))
+        Ok((shape.stride, unsafe { copy.mapped().as_mut() }))
     }
 
     /// Gives the push block of a pass, or of one of its pipelines. What the graph's `push { … }`

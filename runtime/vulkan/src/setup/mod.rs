@@ -9,6 +9,7 @@ mod pipelines;
 mod refresh;
 pub(crate) mod resources;
 mod sets;
+mod spare;
 mod stand_in;
 mod storage;
 mod transfer;
@@ -35,6 +36,7 @@ use lasting::{Lasting, Role};
 use pipelines::{Parts, Pipelines};
 use resources::Resources;
 use sets::Sets;
+use spare::Spare;
 use storage::Storage;
 use users::Users;
 use values::{FrameInputs, Values};
@@ -89,6 +91,7 @@ pub(crate) struct Setup {
     pub directory: Directory,
     pub params: Vec<Number>,
     pub inputs: FrameInputs,
+    pub spare: Spare,
     pub values: Values,
 
     pub passes: Vec<Slot>,
@@ -141,6 +144,7 @@ impl Setup {
             variant: sizes.variant,
             directory: Directory::new(graph, &graph[sizes.variant]),
             inputs: FrameInputs::new(graph, params.clone()),
+            spare: Spare::new(graph, &sizes),
             params,
             values: Values::new(graph, sizes.values),
             passes: Vec::new(),
