@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rgraph_spirv::{FileName, Files, SourceFile};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::diagnostic::{Code, Outcome, Problem, Report};
+use crate::diagnostic::{Code, Outcome, Problem, Report, listed};
 use crate::limits;
 use crate::source::{Sources, Span};
 use crate::syntax::ast::{Assert, Block, FileItem, GraphItem, Name, Statement, StatementKind};
@@ -42,13 +42,23 @@ impl Parsed {
 }
 
 /// The help for a `path` that [`Files::find`] did not find.
-pub fn where_paths_lead(path: &str) -> &'static str {
-    match path.starts_with("std/") {
-        true => {
-            "`std/` is the library built into rgc; its files are listed in the language reference"
-        }
-        false => "paths are relative to the file that names them, then to each `-I` folder",
+pub fn where_paths_lead(path: &str) -> String {
+    if !path.starts_with("std/") {
+        return "paths are relative to the file that names them, then to each `-I` folder".into();
     }
+    let names = rgraph_shaders::FILES.iter().map(|(name, _)| *name);
+    let topmost = names.filter(|name| name.matches('/').count() == 1);
+    format!("`std/` is the library built into rgc: write {}", listed(topmost))
+}
+
+/// The file of the `std/` library that declares a record or a subgraph of this name.
+pub fn library_file_with(name: &str) -> Option<&'static str> {
+    let declares = |line: &str| {
+        let mut words = line.split([' ', '(']);
+        matches!(words.next(), Some("record" | "subgraph")) && words.next() == Some(name)
+    };
+    let mut graphs = rgraph_shaders::FILES.iter().filter(|(file, _)| file.ends_with(".rgraph"));
+    graphs.find(|(_, text)| text.lines().any(declares)).map(|(file, _)| *file)
 }
 
 impl Unit {

@@ -13,6 +13,7 @@ mod examples;
 mod faults;
 mod foreign;
 mod fuzz;
+mod helps;
 mod kit;
 mod limits;
 mod saving;

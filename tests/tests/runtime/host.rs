@@ -65,6 +65,27 @@ fn callbacks_bind_the_graphs_pipelines() {
 }
 
 #[test]
+fn a_layout_with_reflect_pins_only_the_hosts_set() {
+    let graph = graph_with(
+        "host set Material { 0: image, 1: image }\nlayout Hosted { set 1 = Material, reflect }",
+        r#"
+        export image result: R32_UINT @ output
+        compute Mix { shader "kit.wgsl" entry hosted; layout Hosted; write result as dst; push { k = 7 }; dispatch output }
+    "#,
+    );
+    with_gpu(&graph, |gpu| {
+        let mut runner = runner(gpu, &graph, [2, 1]);
+        let textures = [500, 30].map(|value| filled(gpu, [2, 1], value));
+        let own = [(0, textures[0].descriptor()), (1, textures[1].descriptor())];
+        // SAFETY: it is given none of the graph's descriptors.
+        let set = unsafe { gpu.descriptor_set(runner.instance().program(), "Material", &own, []) };
+        let set = set.unwrap();
+        frame(&mut runner, |frame| frame.host_set("Material", set.raw()));
+        assert_eq!(read(&mut runner, "result"), [537; 2]);
+    });
+}
+
+#[test]
 fn a_host_set_names_a_graph_image() {
     let graph = graph_with(
         "set Target { 0: storage_image }\nhost set Material { 0: image, 1: image = numbered }\nlayout Hosted { set 0 = Target, set 1 = Material, push 8 }",

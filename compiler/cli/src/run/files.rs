@@ -114,8 +114,13 @@ impl Named {
         }
         if !graph.resources.iter().any(|it| it.name == name && direction.takes(it)) {
             return Err(Failure::Usage(format!(
-                "{}, and `{name}` is none of these",
-                direction.rule()
+                "{}, and `{name}` is none of these{}",
+                direction.rule(),
+                if matches!(direction, Direction::Output) {
+                    ": to look at it, declare it `export`"
+                } else {
+                    ""
+                }
             )));
         }
         let container = match () {

@@ -127,7 +127,7 @@ fn bad_arguments_are_found_before_a_device_is_needed() {
         ("pictures.rgraph".to_owned(), 2, "add `--extent output="),
         (format!("{sized} --frames 0"), 2, "--frames"),
         (format!("{sized} --output swaped=a.png"), 2, "did you mean `swapped`"),
-        (format!("{sized} --output scratch=a.png"), 2, "`scratch` is none of these"),
+        (format!("{sized} --output scratch=a.png"), 2, "`scratch` is none of these: to look at it"),
         (format!("{sized} --input screen=source.bin"), 2, "from undefined"),
         (format!("{sized} --output swapped=a.jpg"), 2, ".png, .exr or .bin"),
         (format!("{sized} --output swapped=a.png --output linear=a.png"), 2, "more than one"),

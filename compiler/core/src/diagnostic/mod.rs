@@ -94,12 +94,14 @@ codes! {
     UnusedPass "unused_pass",
     /// A write that is overwritten unread.
     DeadWrite "dead_write",
+    /// Fields of one type that a record and a shader have in different orders.
+    FieldOrder "field_order",
 }
 
 impl Code {
     /// Whether it lets the graph compile.
     pub fn is_warning(self) -> bool {
-        matches!(self, Self::UnusedPass | Self::DeadWrite)
+        matches!(self, Self::UnusedPass | Self::DeadWrite | Self::FieldOrder)
     }
 }
 

@@ -108,6 +108,10 @@ impl Report {
                         _ => None,
                     })
                     .collect();
+                // The author of an assertion knows best what to do when it fails.
+                let own = places.first().filter(|_| matches!(code, Code::Contract | Code::Order));
+                let own = own.map(|&span| sources.doc(span).replace('\n', " "));
+                let help = own.filter(|text| !text.is_empty()).unwrap_or(help);
                 let fixes = suggestions.into_iter().filter_map(|it| it.resolve(&places, sources));
                 let labels = labels.into_iter().map(label).collect();
                 Diagnostic { code, message, help, labels, fixes: fixes.collect() }

@@ -142,7 +142,7 @@ impl<'a> Expander<'a, '_> {
                 return Err(misplaced(
                     "a buffer needs a count",
                     ty.span,
-                    "write it like `u32[1024]`",
+                    "write it like `u32[1024]`; for a count that the host gives, declare a `param`",
                 ));
             }
             Some((Some(count), inner)) => {

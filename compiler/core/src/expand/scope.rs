@@ -11,6 +11,7 @@ use crate::diagnostic::{Outcome, Problem, nearest};
 use crate::ir::Term;
 use crate::source::Span;
 use crate::syntax::ast::{self, Label, Name};
+use crate::unit::library_file_with;
 
 /// The words of a statement that was not understood which may be slips for a resource's name.
 const WORDS_GUESSED: usize = 16;
@@ -196,7 +197,13 @@ impl<'a> Expander<'a, '_> {
         let problem = Problem::unknown(kind, name, span, [], otherwise)
             .about(format!("{:?} {kind} {root}", activation.origin))
             .anywhere();
-        if self.report.has(&problem) { problem } else { problem.guess(name, known, otherwise) }
+        if self.report.has(&problem) {
+            return problem;
+        }
+        match library_file_with(name).filter(|_| matches!(kind, "type" | "subgraph")) {
+            Some(file) => problem.help(format!("add `use \"{file}\"` at the top level")),
+            None => problem.guess(name, known, otherwise),
+        }
     }
 
     /// Notes that the statement at `span` was left out, so that nothing is blamed for its absence.

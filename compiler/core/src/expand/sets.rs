@@ -81,7 +81,8 @@ impl<'a> Expander<'a, '_> {
     }
 
     pub(super) fn build_layout(&mut self, syntax: &'a ast::Layout) -> Outcome<Rc<Layout<'a>>> {
-        let mut layout = Layout { name: &syntax.name, sets: Vec::new(), push: None };
+        let mut layout =
+            Layout { name: &syntax.name, sets: Vec::new(), push: None, reflects: syntax.reflects };
         let raised = self.report.raised();
         for (number, name) in &syntax.sets {
             let outcome = self.layout_set(&mut layout, number, name);

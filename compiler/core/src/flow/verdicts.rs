@@ -19,6 +19,8 @@ type Subject = (Code, Span, Option<Rc<[Span]>>);
 pub struct Verdicts {
     /// `None` once a variant has contradicted it.
     findings: IndexMap<Subject, Option<Problem>, FxBuildHasher>,
+    /// Writes that another turn of their own loop replaces, in any variant.
+    wiped_turns: IndexMap<Span, Problem, FxBuildHasher>,
     written_histories: FxHashSet<String>,
     read_histories: IndexMap<String, Problem, FxBuildHasher>,
     /// Writes in variants that lack the owner, by `owner` and write.
@@ -86,6 +88,7 @@ impl Verdicts {
             *needed |= liveness.needed[index];
             *replaced_by = replaced_by.or(liveness.replaced_by[index]);
         }
+        let pass_of = |event: u32| &frame.passes[timelines.events[event as usize].pass as usize];
         let span_of = |event: u32| {
             let event = &timelines.events[event as usize];
             frame.passes[event.pass as usize].use_spans[event.used as usize]
@@ -114,6 +117,25 @@ impl Verdicts {
                     .within_calls(&pass.calls)
             };
             self.note((Code::UnusedPass, pass.span, calls()), (!live).then_some(unused));
+            // A loop's last turn lives, which must not excuse the turns that it wipes out.
+            let by_own_turn = |at: u32| {
+                let later = writes.get(&(index, at)).filter(|write| !write.0)?.1?;
+                let (other, span) = (pass_of(later), pass.use_spans[at as usize]);
+                (other.span == pass.span && other.calls == pass.calls && span_of(later) == span)
+                    .then_some(span)
+            };
+            if !live && let Some(span) = (0..pass.plan.uses.len() as u32).find_map(by_own_turn) {
+                let wiped = || {
+                    let message = format!(
+                        "a later turn overwrites what `{}` writes, so it is culled",
+                        pass.plan.name
+                    );
+                    let problem = Problem::new(Code::DeadWrite, message, span, "each turn writes the same part")
+                        .help("give each turn a part of its own, as in `.layer(i)` or `.mip(i)`, or keep earlier contents");
+                    problem.within_calls(&pass.calls)
+                };
+                self.wiped_turns.entry(span).or_insert_with(wiped);
+            }
             for ((used, &span), at) in pass
                 .plan
                 .uses
@@ -155,8 +177,10 @@ impl Verdicts {
             .read_histories
             .into_iter()
             .filter(|(name, _)| !self.written_histories.contains(name));
-        let all =
-            unwritten.map(|(_, problem)| problem).chain(self.findings.into_values().flatten());
+        let all = unwritten
+            .map(|(_, problem)| problem)
+            .chain(self.findings.into_values().flatten())
+            .chain(self.wiped_turns.into_values());
         let (warnings, errors): (Vec<_>, Vec<_>) =
             all.partition(|problem| problem.code().is_some_and(Code::is_warning));
         errors.into_iter().for_each(|problem| report.add(problem));

@@ -96,6 +96,12 @@ pub struct Set<'a> {
     pub bindings: Vec<SetBinding<'a>>,
 }
 
+impl<'a> Set<'a> {
+    pub fn binding(&self, number: u32) -> Option<&SetBinding<'a>> {
+        Some(&self.bindings[self.bindings.binary_search_by_key(&number, |it| it.number).ok()?])
+    }
+}
+
 #[derive(Debug)]
 pub struct SetBinding<'a> {
     pub syntax: &'a ast::SetBinding,
@@ -111,6 +117,8 @@ pub struct Layout<'a> {
     /// By number, each with the member that names it.
     pub sets: Vec<Option<(Rc<Set<'a>>, Span)>>,
     pub push: Option<Push>,
+    /// Whether the sets and the push block that it leaves out come from the shaders.
+    pub reflects: bool,
 }
 
 /// A declaration is built once.

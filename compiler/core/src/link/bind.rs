@@ -214,6 +214,7 @@ impl Link<'_> {
                         title: variable.title(),
                         help: match variable.binding.count {
                             Count::Unsized => "put a bindless table in a `host set`, and pin the pipeline with a `layout`".to_owned(),
+                            _ if variable.binding.set > 0 && pipeline.setup.layout.is_none() => format!("add {} to the pass; if the host binds this set, declare a `host set`, and give the pass a layout such as `{{ set {} = Material, reflect }}`", variable.suggestion(), variable.binding.set),
                             _ => format!("add {} to the pass", variable.suggestion()),
                         },
                         stage: variable.shader.span,

@@ -47,8 +47,10 @@ impl Link<'_> {
         let Some((layout, _)) = &variable.pipeline.setup.layout else { return Ok(false) };
         let (used, (number, slot)) = (variable.binding, variable.slot());
         let set = layout.set(number);
-        let pinned =
-            set.and_then(|(set, _)| set.bindings.iter().find(|binding| binding.number == slot));
+        if set.is_none() && layout.reflects {
+            return Ok(false);
+        }
+        let pinned = set.and_then(|(set, _)| set.binding(slot));
         let fitting = || {
             layout.bindings().filter(|&(_, set, binding)| {
                 takes(binding, set, used) && holds_the_same(binding, used)
@@ -109,10 +111,15 @@ impl Link<'_> {
         let problem =
             (variable.abi_problem(Code::AbiSet, message).label(span, format!("{there} here")))
                 .in_shader(variable.declaration(), format!("set {number}, binding {slot} here"));
-        Err(match home() {
+        // What a host set holds is the host's, so a graph's resource has no home in it.
+        let is_hosted = |&(_, set, _): &(u32, &abi::Set<'_>, _)| set.syntax.host;
+        Err(match home().filter(|home| set.is_some() || home.2.number == slot || !is_hosted(home)) {
             Some((number, _, binding)) => problem
                 .label(binding.syntax.span, format!("this fits, in set {number}"))
                 .help(format!("move the variable to set {number}, binding {}", binding.number)),
+            None if set.is_none() => problem.help(format!(
+                "give the layout a `set {number}`, or `reflect` to take what it leaves out from the shaders"
+            )),
             None => problem.help(format!(
                 "move the variable to a binding of its kind, or give the set `{slot}: {}`",
                 wanted.trim_matches('`')
@@ -132,42 +139,39 @@ impl Link<'_> {
             stages: Vec::new(),
             bindings: Vec::new(),
         };
-        let (name, sets, push_size, push_stages) = match &pipeline.setup.layout {
-            Some((layout, _)) => {
-                let sets = layout
-                    .sets
-                    .iter()
-                    .map(|set| set.as_ref().map_or_else(empty, |(set, _)| pinned_set(set)));
-                (
-                    layout.name.text.clone(),
-                    sets.collect(),
-                    layout.push.as_ref().map_or(0, |push| push.size),
-                    Vec::new(),
-                )
-            }
+        let pinned = pipeline.setup.layout.as_ref().map(|(layout, _)| layout);
+        let whole = pinned.filter(|layout| !layout.reflects);
+        let mut sets: Vec<_> = (pinned.iter().flat_map(|layout| &layout.sets))
+            .map(|set| set.as_ref().map_or_else(empty, |(set, _)| pinned_set(set)))
+            .collect();
+        let is_left_out =
+            |number| whole.is_none() && pinned.is_none_or(|it| it.set(number).is_none());
+        for ((number, binding), (first, count)) in
+            reflected_bindings(pipeline, shaders, is_left_out)?
+        {
+            sets.resize_with(sets.len().max(number as usize + 1), empty);
+            let set = &mut sets[number as usize];
+            set.stages = shaders.iter().map(|shader| shader.entry().stage).collect();
+            set.bindings.push(LayoutBinding {
+                binding,
+                kind: first.binding.kind,
+                count: Some(count),
+                element: None,
+            });
+        }
+        let (push_size, push_stages) = match pinned.and_then(|layout| layout.push.as_ref()) {
+            Some(push) => (push.size, Vec::new()),
             None => {
-                let mut sets = Vec::new();
-                for ((number, binding), (first, count)) in reflected_bindings(pipeline, shaders)? {
-                    sets.resize_with(sets.len().max(number as usize + 1), empty);
-                    let set = &mut sets[number as usize];
-                    set.stages = shaders.iter().map(|shader| shader.entry().stage).collect();
-                    set.bindings.push(LayoutBinding {
-                        binding,
-                        kind: first.binding.kind,
-                        count: Some(count),
-                        element: None,
-                    });
-                }
                 let pushing =
                     shaders.iter().map(Shader::entry).filter(|entry| entry.push.is_some());
                 (
-                    String::new(),
-                    sets,
                     push.map_or(0, |push| push.size.next_multiple_of(4)),
                     pushing.map(|entry| entry.stage).collect(),
                 )
             }
         };
+        // With `reflect`, each pipeline has a layout of its own, which no name can stand for.
+        let name = whole.map_or(String::new(), |layout| layout.name.text.clone());
         let sets = sets
             .into_iter()
             .map(|set| SetLayoutId(intern(&mut self.tables.set_layouts, set)))
@@ -194,13 +198,14 @@ fn pinned_set(set: &abi::Set<'_>) -> SetLayout {
     }
 }
 
-/// Each slot that a stage uses, with its first variable and its longest array.
+/// Each slot that a stage uses in the `wanted` sets, with its first variable and its longest array.
 fn reflected_bindings<'v>(
     pipeline: &'v ir::Pipeline<'v>,
     shaders: &'v [Shader],
+    wanted: impl Fn(u32) -> bool,
 ) -> Outcome<BTreeMap<(u32, u32), (Variable<'v>, u32)>> {
     let mut slots = BTreeMap::new();
-    for variable in variables(pipeline, shaders) {
+    for variable in variables(pipeline, shaders).filter(|variable| wanted(variable.binding.set)) {
         let (set, binding) = variable.slot();
         if set >= limits::SETS || binding > u16::MAX.into() {
             let problem = Problem::limit(

@@ -3,6 +3,7 @@
 
 mod bind;
 mod difference;
+mod field_order;
 mod host_sets;
 mod interface;
 mod layout;
@@ -177,7 +178,7 @@ impl<'c> Linker<'c> {
         for (pipeline, shaders) in pipelines.iter().zip(&stages) {
             let Some(shaders) = shaders else { continue };
             let bound = link.bind(pipeline, shaders, &mut pass.accesses, &mut usage, &mut missing);
-            linked.extend(link.pipeline(pipeline, shaders, bound));
+            linked.extend(link.pipeline(pipeline, shaders, bound, &pass.accesses));
         }
         if is_whole && pass.sound && !pipelines.is_empty() {
             let shaders: Vec<_> = stages.iter().flatten().flatten().collect();
@@ -226,6 +227,7 @@ impl Link<'_> {
         pipeline: &ir::Pipeline<'_>,
         shaders: &[Shader],
         bound: Vec<Bound>,
+        accesses: &[ir::Access<'_>],
     ) -> Option<Linked> {
         let graphics =
             pipeline.graphics.as_ref().map(|graphics| self.graphics(pipeline, graphics, shaders));
@@ -234,6 +236,10 @@ impl Link<'_> {
         let push = self.push_values(pipeline, shaders, block.as_ref());
         let layout = self.layout(pipeline, shaders, block.as_deref());
         let layout = self.take(layout)?;
+        if self.problems.iter().all(|problem| problem.code().is_some_and(Code::is_warning)) {
+            let inputs = graphics.as_ref().map_or(&[][..], |state| &state.vertex_inputs);
+            self.check_field_order(pipeline, shaders, accesses, inputs);
+        }
         let modules = shaders.iter().map(|shader| shader.module).collect();
         let id =
             PipelineId(intern(&mut self.tables.pipelines, Pipeline { layout, modules, graphics }));

@@ -60,7 +60,7 @@ fn check_pinned(
             )
             .in_shader(places.and_then(|places| places.declaration.as_ref()), "the push block")
             .help(match size {
-                0 => format!("give the layout `push {used}`"),
+                0 => format!("give the layout `push {used}`, or `reflect`"),
                 _ => format!(
                     "make the shader's block {size} bytes, or give the layout `push {used}`"
                 ),
@@ -214,7 +214,9 @@ impl Link<'_> {
                     "use a uniform buffer",
                 ));
             }
-            if let Some((layout, _)) = &pipeline.setup.layout {
+            if let Some((layout, _)) = &pipeline.setup.layout
+                && (layout.push.is_some() || !layout.reflects)
+            {
                 check_pinned(pipeline, layout, shader, block)?;
             }
             match &mut merged {

@@ -109,11 +109,12 @@ impl Link<'_> {
                         .help(format!("did you mean {}? To bind it, {}", meant.title, meant.help))
                 }
                 None => {
-                    let help = match shaders.iter().any(|shader| is_left_out(name, shader)) {
+                    let mentioning = shaders.iter().find(|shader| is_left_out(name, shader));
+                    let help = match mentioning.is_some() {
                         true => format!("the file mentions `{name}`: if an `#if` leaves it out, give the pass the `define` that it tests"),
                         false => did_you_mean(&near, "name the variable with `as NAME` or `at SET.BINDING`, or say `unbound` if the shader reaches it another way"),
                     };
-                    problem.in_shader(shaders[0].compiled.places.entry.as_ref(), "this entry point").help(help)
+                    problem.in_shader(mentioning.unwrap_or(&shaders[0]).compiled.places.entry.as_ref(), "this entry point").help(help)
                 }
             });
         }

@@ -403,7 +403,7 @@ _ => problem,
                 && variable.binding.reads =>
             {
                 let [wanted, held] = [texels.compared, !texels.compared].map(|is| {
-                    format!("sampled {} a comparison", if is { "with" } else { "without" })
+                    format!("an image {} a comparing sampler", if is { "with" } else { "without" })
                 });
                 (
                     Code::AccessMismatch,

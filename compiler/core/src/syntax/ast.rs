@@ -162,6 +162,7 @@ pub struct Layout {
     pub name: Name,
     pub sets: Vec<(Expr, Name)>,
     pub push: Vec<Expr>,
+    pub reflects: bool,
 }
 
 #[derive(Debug)]

@@ -45,7 +45,7 @@ fn lack(rule: Rule) -> Option<(&'static str, Remedy)> {
         Rule::want_graph_item => ("a statement of a graph", Words(GRAPH_WORDS)),
         Rule::want_pass_item => ("a statement of a pass", Words(PASS_WORDS)),
         Rule::want_pipeline_item => ("a statement of a pipeline", Words(PIPELINE_WORDS)),
-        Rule::want_layout_member => ("`set` or `push`", Words("set push")),
+        Rule::want_layout_member => ("`set`, `push` or `reflect`", Words("set push reflect")),
         Rule::want_member => ("a member's name", Help("start each member with its name")),
         Rule::want_binding => ("a binding's number", Help("write each binding like `0: image`")),
         Rule::want_property => ("a property or the end of the line", Words(PROPERTIES)),
@@ -160,6 +160,15 @@ fn habit(node: Node<'_>, whole: Node<'_>, token: &str) -> Option<&'static str> {
         && matches!(suffix, "f" | "F" | "u" | "U" | "h" | "e" | "E")
     {
         Some("a number has no suffix and no exponent: write it like `60` or `0.001`")
+    } else if token == "?" {
+        Some("a graph has no `?:`: declare a `const` in each branch of an `if`")
+    } else if matches!(token, "<" | ">")
+        && before.ends_with(token)
+        && node.rule() == Rule::want_value
+    {
+        Some("a graph has no shifts: write `x * pow(2, n)`, or `floor(x / pow(2, n))`")
+    } else if (whole.rule(), node.rule()) == (Rule::clear, Rule::want_open_paren) {
+        Some("write `clear IMAGE (0, 0, 0, 0)`, or `fill BUFFER 0`")
     } else if (whole.rule(), node.rule()) == (Rule::argument, Rule::want_equals) {
         Some("give each argument with its parameter's name, as in `Blur(source = lit)`")
     } else {

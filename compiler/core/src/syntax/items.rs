@@ -107,12 +107,14 @@ fn set(parts: &mut Parts<'_>) -> Outcome<Set> {
 }
 
 fn layout(parts: &mut Parts<'_>) -> Outcome<Layout> {
-    let mut layout = Layout { name: parts.name()?, sets: Vec::new(), push: Vec::new() };
+    let mut layout =
+        Layout { name: parts.name()?, sets: Vec::new(), push: Vec::new(), reflects: false };
     while let Some(rule) = parts.peek() {
         match rule {
             Rule::layout_set => {
                 layout.sets.push(parts.nested(|set| Ok((set.expr()?, set.name()?)))?)
             }
+            Rule::layout_reflect => layout.reflects = parts.take(rule).is_some(),
             _ => layout.push.push(parts.nested(Parts::expr)?),
         }
     }

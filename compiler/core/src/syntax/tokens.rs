@@ -56,9 +56,10 @@ impl<'t> Reader<'t> {
                 (file | graph_block | pass_block | pipeline_block, _) => {
                     self.begins = Some(Begins::Statement)
                 }
-                (_, field | set_binding | layout_set | layout_push | push_member) => {
-                    self.begins = Some(Begins::Member)
-                }
+                (
+                    _,
+                    field | set_binding | layout_set | layout_push | layout_reflect | push_member,
+                ) => self.begins = Some(Begins::Member),
                 _ => {}
             }
             self.node(child, rule);

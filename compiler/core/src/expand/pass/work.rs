@@ -5,6 +5,7 @@ use rgraph_plan::*;
 use super::Draft;
 use super::pipeline::PipelineDraft;
 use crate::diagnostic::{Code, Outcome, Problem};
+use crate::expand::value::Value;
 use crate::expand::{Expander, misplaced, out_of_range};
 use crate::ir::abi::type_text;
 use crate::ir::{Named, Target, Term};
@@ -63,6 +64,9 @@ impl<'a> Expander<'a, '_> {
             ast::Amount::Direct { size: Some(size), .. } if is_compute => {
                 let size = self.extent(size).map_err(|problem| match self.number(size) {
                     Ok(_) => problem.help("for a number of threads, write `dispatch count N`"),
+                    Err(_) if matches!(self.eval(size), Ok(Value::Tuple(_))) => problem.help(
+                        "write `dispatch groups(x, y, z)` for workgroups, or `dispatch extent(x, y, z)` for threads",
+                    ),
                     Err(_) => problem,
                 })?;
                 Amount::Threads(size.axes)
@@ -173,10 +177,11 @@ impl<'a> Expander<'a, '_> {
     /// With no shader between them, a buffer is held against its binding's own type.
     fn complain_of_elements(&mut self, draft: &Draft<'a>, named: &Named, target: Target) {
         let (set, number) = named.slot;
-        let pinned = draft.setup.layout.as_ref().and_then(|(layout, _)| {
-            let bindings = &layout.set(set)?.0.bindings;
-            bindings[bindings.binary_search_by_key(&number, |it| it.number).ok()?].element.as_ref()
-        });
+        let pinned = draft
+            .setup
+            .layout
+            .as_ref()
+            .and_then(|(layout, _)| layout.set(set)?.0.binding(number)?.element.as_ref());
         let held = self.frame.resources[&target.slice.resource].element.as_ref();
         let Some((held, pinned)) = held.zip(pinned).filter(|_| target.format.is_none()) else {
             return;
