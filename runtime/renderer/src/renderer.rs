@@ -56,6 +56,11 @@ impl Renderer {
         })
     }
 
+    /// Its device.
+    pub fn gpu(&self) -> &Gpu {
+        &self.shared.gpu
+    }
+
     /// The name of the device.
     pub fn device_name(&self) -> &str {
         self.shared.gpu.name()

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use ash::vk;
 use rgraph_plan::{Capabilities, Feature, Format, FormatFeatures, Limit};
@@ -70,6 +71,7 @@ pub(crate) struct Shared {
     pub mesh: Option<ash::ext::mesh_shader::Device>,
     pub pipeline_cache: vk::PipelineCache,
     pub allocator: Arc<dyn Allocator>,
+    pub objects: AtomicUsize,
 }
 
 /// The property structures that the runtime reads.
@@ -221,6 +223,7 @@ impl Device {
             mesh: mesh.then(|| ash::ext::mesh_shader::Device::new(instance, device)),
             pipeline_cache: info.pipeline_cache,
             allocator: info.allocator,
+            objects: AtomicUsize::new(0),
         })))
     }
 
@@ -242,6 +245,11 @@ impl Device {
     /// Whether a feature is enabled.
     pub fn has(&self, feature: Feature) -> bool {
         self.0.capabilities.features.contains(&feature)
+    }
+
+    /// How many Vulkan objects have been made through it and not yet destroyed, memory aside.
+    pub fn object_count(&self) -> usize {
+        self.0.objects.load(Relaxed)
     }
 
     /// Whether the two are clones of one another.

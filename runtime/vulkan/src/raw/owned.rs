@@ -1,5 +1,7 @@
 //! Vulkan handles that are destroyed by `Drop`.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use ash::prelude::VkResult;
 use ash::vk;
 
@@ -62,7 +64,9 @@ impl<T: Object> Owned<T> {
     /// # Safety
     /// `device` has just made the handle, and nothing else will destroy it.
     pub unsafe fn new(device: &Device, created: VkResult<T>) -> Result<Self, Error> {
-        Ok(Self { handle: created.of(T::CREATE)?, device: device.clone() })
+        let handle = created.of(T::CREATE)?;
+        device.0.objects.fetch_add(1, Relaxed);
+        Ok(Self { handle, device: device.clone() })
     }
 
     /// The device that made it.
@@ -83,5 +87,6 @@ impl<T: Object> Drop for Owned<T> {
     fn drop(&mut self) {
         // SAFETY: the handle is ours, and whoever let the device use it promised to wait.
         unsafe { self.handle.destroy(self.device.raw()) };
+        self.device.0.objects.fetch_sub(1, Relaxed);
     }
 }
