@@ -245,6 +245,12 @@ evidence() {
         cargo run --release --locked -p rgraph-quality --bin evidence -- "$@"
 }
 
+soak() {
+    need_vulkan '*.json'
+    install_missing
+    cargo run --release --locked -p rgraph-quality --bin soak -- "$@"
+}
+
 case "${1:-}" in
     demo) demo ;;
     test) run_tests "${@:2}" ;;
@@ -254,6 +260,7 @@ case "${1:-}" in
     fuzz) fuzz "${2:-}" "${3:-600}" ;;
     bench) bench "${@:2}" ;;
     evidence) evidence "${@:2}" ;;
+    soak) soak "${@:2}" ;;
     *)
         cat >&2 <<'USAGE'
 usage: ./x COMMAND
@@ -271,6 +278,7 @@ usage: ./x COMMAND
                  picture, GPU time and memory of the upscaler against FSR 2; see --help
   evidence [SCENE…]
                  captures, quality, time and memory of Off, TAA and Upscale; see --help
+  soak           100,000 frames of random changes: memory must stay flat; see --help
 USAGE
         exit 2
         ;;
