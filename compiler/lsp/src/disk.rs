@@ -2,14 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use rgraph_compiler::editor::is_graph_file;
 use walkdir::{DirEntry, WalkDir};
 
 /// The files and folders of one workspace folder that are looked at.
 pub const MAX_ENTRIES: usize = 500_000;
-
-pub fn is_graph(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("rgraph"))
-}
 
 /// The graph files down to `depth` below `folder`, and whether they are all.
 pub fn graphs_below(folder: &Path, depth: usize) -> (Vec<PathBuf>, bool) {
@@ -24,5 +21,5 @@ pub fn graphs_below(folder: &Path, depth: usize) -> (Vec<PathBuf>, bool) {
     let mut entries =
         WalkDir::new(folder).max_depth(depth).into_iter().filter_entry(|it| !is_foreign(it));
     let paths = entries.by_ref().take(MAX_ENTRIES).flatten().map(DirEntry::into_path);
-    (paths.filter(|path| is_graph(path) && path.is_file()).collect(), entries.next().is_none())
+    (paths.filter(|path| is_graph_file(path) && path.is_file()).collect(), entries.next().is_none())
 }

@@ -21,5 +21,5 @@ mod uri;
 mod workspace;
 
 pub use lsp_server;
-pub use server::{Error, serve, serve_stdio};
+pub use server::{BoxError, serve, serve_stdio};
 pub use uri::file_uri;

@@ -20,10 +20,10 @@ const ERROR_MESSAGE: u8 = 1;
 const PANICKED: &str = "rgc failed on this text, which is a fault in rgc: please report it";
 
 /// Why the conversation with the editor ended badly.
-pub type Error = Box<dyn std::error::Error + Send + Sync>;
+pub type BoxError = Box<dyn std::error::Error + Send + Sync>;
 
 /// Serves an editor on standard input and output, until it says `exit`.
-pub fn serve_stdio(include: Vec<PathBuf>) -> Result<(), Error> {
+pub fn serve_stdio(include: Vec<PathBuf>) -> Result<(), BoxError> {
     let (connection, threads) = Connection::stdio();
     let served = serve(&connection, include);
     let has_ended =
@@ -37,7 +37,7 @@ pub fn serve_stdio(include: Vec<PathBuf>) -> Result<(), Error> {
 }
 
 /// Serves an editor on any connection. `include` are folders to search, as with `rgc -I`.
-pub fn serve(connection: &Connection, include: Vec<PathBuf>) -> Result<(), Error> {
+pub fn serve(connection: &Connection, include: Vec<PathBuf>) -> Result<(), BoxError> {
     let (id, params) = connection.initialize_start()?;
     let offered = list(&params["capabilities"]["general"]["positionEncodings"]);
     let known = |name: &Value| Encoding::NAMES.into_iter().find(|known| name == known.0);
@@ -106,7 +106,7 @@ fn lacks(what: &str) -> Failure {
 }
 
 impl Server<'_> {
-    fn run(mut self) -> Result<(), Error> {
+    fn run(mut self) -> Result<(), BoxError> {
         let (receiver, mut last_look) = (&self.connection.receiver, Instant::now());
         let mut is_shut_down = false;
         loop {

@@ -6,6 +6,8 @@
 //! It is a part of `rgraph-compiler`, and may change in any release. Programs use that crate, which
 //! re-exports the types that its diagnostics name.
 
+#![warn(missing_debug_implementations)]
+
 mod cache;
 mod compiled;
 mod constant;

@@ -231,6 +231,12 @@ impl Shaders {
     }
 }
 
+impl std::fmt::Debug for Shaders {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Shaders").field("tools", &self.tools).finish_non_exhaustive()
+    }
+}
+
 /// Checks a SPIR-V module that is in memory, and reflects each entry point with `constants` baked
 /// in. `file` is the name for messages.
 pub fn reflect_spirv(

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 /// File systems stamp a change with a clock that may lag by this much.
 const CLOCK_LAG: Duration = Duration::from_millis(20);
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 enum Stamp {
     Absent,
     Present(Option<SystemTime>, u64),
@@ -22,11 +22,11 @@ fn stamp(path: &Path) -> Stamp {
 }
 
 /// The state of each file when it was read, or was looked for in vain.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Stamps(FxHashMap<PathBuf, Stamp>);
 
 /// What has happened on disk.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Changes {
     /// The files that are no longer as they were.
     pub altered: Vec<PathBuf>,

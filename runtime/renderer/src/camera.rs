@@ -70,7 +70,7 @@ impl Camera {
 /// The part of the scene's images that a frame uses. One with only UI latches the output's size,
 /// and draws nothing in them.
 pub(crate) fn active_extent(state: &FrameState) -> [u32; 2] {
-    [0, 1].map(|axis| state.scene_extent[axis].min(state.allocated_extent[axis]))
+    [0, 1].map(|axis| state.internal_extent[axis].min(state.allocated_extent[axis]))
 }
 
 /// This frame's camera, and the last one's for each history that this frame continues.

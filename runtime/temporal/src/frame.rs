@@ -107,12 +107,12 @@ pub struct FrameState {
     /// History and samples of another generation don't count.
     pub generation: u64,
     /// The size at which the scene is drawn, in the corner of its images.
-    pub scene_extent: [u32; 2],
+    pub internal_extent: [u32; 2],
     /// The size of those images.
     pub allocated_extent: [u32; 2],
     /// The size of the picture, and of all that is 2D.
     pub output_extent: [u32; 2],
-    /// The scale that gave `scene_extent`.
+    /// The scale that gave `internal_extent`.
     pub scale: f64,
     /// The scene's shift right and down, in its own pixels.
     pub jitter: [f32; 2],
@@ -226,7 +226,7 @@ impl LatchedFrame {
 ///     has_timestamps: true,
 ///     samples: &[],
 /// });
-/// assert_eq!(frame.state().scene_extent, [1440, 808]);
+/// assert_eq!(frame.state().internal_extent, [1440, 808]);
 /// assert_eq!(frame.resolve(frame.state().resolve_request()), Some(Resolve::Temporal));
 /// presenter.complete(&frame);
 /// # Ok::<(), ScaleError>(())
@@ -278,11 +278,11 @@ impl Presenter {
         if native {
             status.decision = ScaleDecision::ForcedNative;
         }
-        let (scale, scene_extent) = match dynamic.enabled {
+        let (scale, internal_extent) = match dynamic.enabled {
             _ if native || ui_only => (1.0, output_extent),
             true => (
                 f64::from(status.percent) / 100.0,
-                dynamic.scene_extent(output_extent, status.percent),
+                dynamic.internal_extent(output_extent, status.percent),
             ),
             false => (setting.scale(), setting.internal_extent(output_extent)),
         };
@@ -298,7 +298,7 @@ impl Presenter {
             let scaled = TemporalSetting::at(scale);
             let phases = request.jitter_phases.unwrap_or(scaled.jitter_phases());
             let phase = if dynamic.enabled {
-                next.phases.advance(scene_extent, output_extent)
+                next.phases.advance(internal_extent, output_extent)
             } else {
                 frame
             };
@@ -308,7 +308,7 @@ impl Presenter {
         let state = FrameState {
             frame,
             generation,
-            scene_extent,
+            internal_extent,
             allocated_extent: request.allocated().internal_extent(output_extent),
             output_extent,
             scale,

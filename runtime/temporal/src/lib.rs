@@ -25,6 +25,7 @@
 
 #[macro_use]
 mod names;
+mod camera;
 mod capability;
 mod controller;
 mod conventions;
@@ -42,6 +43,7 @@ mod rect;
 mod resolution;
 mod status;
 
+pub use camera::*;
 pub use capability::*;
 pub use controller::*;
 pub use conventions::*;

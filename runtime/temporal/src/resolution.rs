@@ -77,7 +77,7 @@ impl DynamicResolution {
     }
 
     /// The scene's size at a scale. A side that is shorter than the alignment is not aligned.
-    pub fn scene_extent(&self, output: [u32; 2], percent: u32) -> [u32; 2] {
+    pub fn internal_extent(&self, output: [u32; 2], percent: u32) -> [u32; 2] {
         let alignment = if percent < 100 { self.alignment.max(1) } else { 1 };
         output.map(|side| {
             let scaled = (u64::from(side) * u64::from(percent.min(100)) / 100).max(1) as u32;
@@ -103,7 +103,7 @@ mod tests {
 
     #[test]
     fn sizes_are_rounded_down_but_not_at_full_scale() {
-        let size = |output, percent| DynamicResolution::default().scene_extent(output, percent);
+        let size = |output, percent| DynamicResolution::default().internal_extent(output, percent);
         assert_eq!(size([1920, 1080], 50), [960, 536]);
         assert_eq!(size([1366, 769], 99), [1352, 760]);
         assert_eq!(size([1366, 769], 100), [1366, 769]);

@@ -28,7 +28,7 @@ impl fmt::Display for PresentationStatus {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { frame, resolve, capture, controller, motion } = self;
         let [scene, allocated, output] =
-            [frame.scene_extent, frame.allocated_extent, frame.output_extent]
+            [frame.internal_extent, frame.allocated_extent, frame.output_extent]
                 .map(|[width, height]| format!("{width}x{height}"));
         let resolve = resolve.map_or("none".to_owned(), |resolve| resolve.to_string());
         writeln!(f, "frame {}, generation {}, capture {capture}", frame.frame, frame.generation)?;

@@ -21,6 +21,11 @@ use crate::compiler::Goal;
 use crate::diagnostic::Report;
 use crate::unit::Unit;
 
+/// Whether a file is a graph's, going by its name.
+pub fn is_graph_file(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("rgraph"))
+}
+
 /// Whether `c` may stand in a name, after its first character.
 pub fn is_name_character(c: char) -> bool {
     pest::unicode::XID_CONTINUE(c)
@@ -38,7 +43,7 @@ impl Compiler {
     /// depends on it is parsed and compiled again.
     pub fn edit(&mut self, path: &Path, text: Option<&str>) {
         let stale = self.files.edit(path, text);
-        if !path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("rgraph")) {
+        if !is_graph_file(path) {
             self.shaders.forget(&stale);
         }
     }

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 use std::rc::Rc;
 
+use rgraph_compiler::editor::is_graph_file;
 use serde_json::Value;
 
 use super::{FileId, Known, Workspace};
-use crate::disk;
 use crate::text::Text;
 
 /// A file that the editor holds.
@@ -28,7 +28,7 @@ impl Workspace {
     ) -> Option<FileId> {
         let file = Some(self.file_at(uri)).filter(|&file| !self.is_built_in(file))?;
         let (path, text) = (self.path_of(uri), Rc::new(Text::new(text.to_owned(), self.encoding)));
-        let is_graph = language == "rgraph" || disk::is_graph(&path);
+        let is_graph = language == "rgraph" || is_graph_file(&path);
         if let Some(folder) = path.parent() {
             self.add_graphs(folder, 1);
         }

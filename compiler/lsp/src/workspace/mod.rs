@@ -9,12 +9,11 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::{Instant, SystemTime};
 
-use rgraph_compiler::editor::{Index, Kind, Span, Survey};
+use rgraph_compiler::editor::{Index, Kind, Span, Survey, is_graph_file};
 use rgraph_compiler::{Compiler, Diagnostic, Settings};
 use rgraph_spirv::{FileName, Stamps, source_files};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::disk;
 use crate::library::Library;
 use crate::symbols::Symbols;
 use crate::text::{Encoding, Text};
@@ -118,7 +117,7 @@ impl Workspace {
     }
 
     pub fn is_graph(&self, file: FileId) -> bool {
-        self.documents.get(&file).map_or(disk::is_graph(self.name(file).path()), |it| it.is_graph)
+        self.documents.get(&file).map_or(is_graph_file(self.name(file).path()), |it| it.is_graph)
     }
 
     /// Whether checking `root` may read `file`.

@@ -69,7 +69,7 @@ fn painted(
         Sampling { wrap: Wrap::Repeat, nearest: true },
     )?;
     let (state, rect) = (renderer.begin_with_jitter(jitter)?, fixture.rect());
-    let viewport = rect.to_internal(state.output_extent, state.scene_extent).size();
+    let viewport = rect.to_internal(state.output_extent, state.internal_extent).size();
     // Twice the screen's size, and shifted so that jitter leaves its texels on the pixels.
     let shift = (-2.0 * Vec2::from(state.jitter) / viewport).extend(0.5);
     let on_screen = Mat4::from_translation(shift) * Mat4::from_scale(Vec3::new(4.0, -4.0, 1.0));

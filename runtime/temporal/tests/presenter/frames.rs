@@ -15,7 +15,7 @@ fn a_manual_scale_works_with_either_resolve_and_only_the_temporal_one_jitters() 
         let request = FrameRequest { resolve, ..manual(TemporalMode::Upscale, 0.67) };
         let frame = Presenter::default().begin(&request);
         let state = frame.state();
-        assert_eq!([state.scene_extent, state.allocated_extent], [[1287, 724]; 2]);
+        assert_eq!([state.internal_extent, state.allocated_extent], [[1287, 724]; 2]);
         assert_eq!(
             (state.resolve, state.jitter == [0.0; 2]),
             (Some(resolve), resolve == Resolve::Spatial)
@@ -34,13 +34,13 @@ fn a_known_capture_has_no_jitter_and_freezes_the_scale_or_is_native() {
     let slow = [last.state().sample(30.0)];
     let mut capture = FrameRequest { capture: true, ..request(&slow) };
     for (native, decision, extent) in [
-        (false, ScaleDecision::Frozen, last.state().scene_extent),
+        (false, ScaleDecision::Frozen, last.state().internal_extent),
         (true, ScaleDecision::ForcedNative, [1920, 1080]),
     ] {
         capture.dynamic_resolution.native_captures = native;
         let frame = run(&mut presenter, capture);
         let state = frame.state();
-        assert_eq!((frame.controller().decision, state.scene_extent), (decision, extent));
+        assert_eq!((frame.controller().decision, state.internal_extent), (decision, extent));
         assert_eq!((state.jitter, state.resolve), ([0.0; 2], Some(Resolve::Spatial)));
         assert_eq!((frame.capture(), frame.gives_sample()), (CaptureState::Known, false));
     }
@@ -78,9 +78,9 @@ fn a_request_of_another_frame_or_generation_is_refused() {
 #[test]
 fn a_frame_with_only_ui_is_not_scaled_resolved_or_timed() {
     let frame = dropped().0.begin(&FrameRequest { ui_only: true, ..request(&[]) });
-    let FrameState { scene_extent, jitter, resolve, .. } = *frame.state();
+    let FrameState { internal_extent, jitter, resolve, .. } = *frame.state();
     assert_eq!(
-        (scene_extent, jitter, resolve, frame.gives_sample()),
+        (internal_extent, jitter, resolve, frame.gives_sample()),
         ([1920, 1080], [0.0; 2], None, false)
     );
 }

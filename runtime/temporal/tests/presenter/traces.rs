@@ -46,7 +46,8 @@ fn simulate(frames: u64, delivery: Delivery, load: impl Fn(u64) -> f64) -> Vec<S
             (state.generation, state.allocated_extent, status.active),
             (0, [1920, 1080], true)
         );
-        let area = f64::from(state.scene_extent[0] * state.scene_extent[1]) / (1920.0 * 1080.0);
+        let area =
+            f64::from(state.internal_extent[0] * state.internal_extent[1]) / (1920.0 * 1080.0);
         let gpu_ms = BUDGET * load(frame) * (FIXED_SHARE + (1.0 - FIXED_SHARE) * area);
         on_the_way.extend(delivery(frame).map(|delay| (frame + delay, state.sample(gpu_ms))));
         Step { percent: status.percent, decision: status.decision, gpu_ms, warned }
