@@ -7,10 +7,10 @@ use naga::back::{PipelineConstants, spv};
 use naga::compact::{KeepUnused, compact};
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 use naga::valid::{ValidationFlags, Validator};
-use naga::{ArraySize, Module, TypeInner};
+use naga::{Arena, ArraySize, Function, Module, TypeInner};
 
 use super::errors::causes;
-use super::{Program, repair};
+use super::{Program, reach, repair};
 use crate::ShaderError;
 use crate::constant::Values;
 use crate::spirv::Binary;
@@ -45,6 +45,14 @@ pub fn emit(program: &Program, index: usize, values: &Values) -> Result<Binary, 
 
 /// One entry point and what it uses, so that it needs no capability on behalf of another.
 fn alone(whole: &Module, index: usize) -> Module {
+    let entry = &whole.entry_points[index];
+    // Copying the other functions would cost each entry point as much as the whole file. Empty ones
+    // hold their places until the module is compacted.
+    let (called, mut functions) = (reach::walk(whole, &entry.function, |_, _, _| {}), Arena::new());
+    for (handle, function) in whole.functions.iter() {
+        let copy = if called.contains(&handle) { function.clone() } else { Function::default() };
+        functions.append(copy, whole.functions.get_span(handle));
+    }
     let mut module = Module {
         types: whole.types.clone(),
         special_types: whole.special_types.clone(),
@@ -52,13 +60,14 @@ fn alone(whole: &Module, index: usize) -> Module {
         overrides: whole.overrides.clone(),
         global_variables: whole.global_variables.clone(),
         global_expressions: whole.global_expressions.clone(),
-        functions: whole.functions.clone(),
-        entry_points: vec![whole.entry_points[index].clone()],
+        functions,
+        entry_points: vec![entry.clone()],
         diagnostic_filters: whole.diagnostic_filters.clone(),
         diagnostic_filter_leaf: whole.diagnostic_filter_leaf,
         doc_comments: None,
     };
     compact(&mut module, KeepUnused::No);
+    assert_eq!(module.functions.len(), called.len(), "naga keeps just the called functions");
     module
 }
 

@@ -6,6 +6,7 @@ mod errors;
 mod guard;
 mod places;
 mod preprocess;
+mod reach;
 mod repair;
 
 use std::sync::Arc;

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use naga::{AddressSpace, Block, Expression, Function, GlobalVariable, Handle, Statement};
+use naga::{AddressSpace, Expression, Function, GlobalVariable, Handle, Statement};
 use naga::{Span, Type, TypeInner};
 use rgraph_plan::{EntryPoint, Varying};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::Program;
+use super::{Program, reach};
 use crate::text::tokens;
 use crate::{Location, Places, VariablePlaces};
 
@@ -124,37 +124,18 @@ fn varyings<'a>(
 /// For each variable that `entry` writes, the first statement in the source that does.
 fn writes(program: &Program, entry: &Function) -> FxHashMap<Global, Span> {
     let mut writes = FxHashMap::<Global, Span>::default();
-    let mut called = FxHashSet::default();
-    let mut blocks: Vec<(&Function, &Block)> = vec![(entry, &entry.body)];
-    while let Some((function, block)) = blocks.pop() {
-        for (statement, &span) in block.span_iter() {
-            match statement {
-                Statement::Block(inner) => blocks.push((function, inner)),
-                Statement::If { accept: first, reject: second, .. }
-                | Statement::Loop { body: first, continuing: second, .. } => {
-                    blocks.extend([(function, first), (function, second)]);
-                }
-                Statement::Switch { cases, .. } => {
-                    blocks.extend(cases.iter().map(|case| (function, &case.body)));
-                }
-                Statement::Call { function: callee, .. } if called.insert(*callee) => {
-                    let callee = &program.module.functions[*callee];
-                    blocks.push((callee, &callee.body));
-                }
-                Statement::Store { pointer: target, .. }
-                | Statement::Atomic { pointer: target, .. }
-                | Statement::ImageStore { image: target, .. }
-                | Statement::ImageAtomic { image: target, .. } => {
-                    if let Some(global) = root(function, *target) {
-                        let first = writes.entry(global).or_insert(span);
-                        let start = |span: &Span| span.to_range().map_or(usize::MAX, |r| r.start);
-                        *first = std::cmp::min_by_key(*first, span, start);
-                    }
-                }
-                _ => {}
-            }
+    reach::walk(&program.module, entry, |function, statement, span| {
+        if let Statement::Store { pointer: target, .. }
+        | Statement::Atomic { pointer: target, .. }
+        | Statement::ImageStore { image: target, .. }
+        | Statement::ImageAtomic { image: target, .. } = statement
+            && let Some(global) = root(function, *target)
+        {
+            let first = writes.entry(global).or_insert(span);
+            let start = |span: &Span| span.to_range().map_or(usize::MAX, |range| range.start);
+            *first = std::cmp::min_by_key(*first, span, start);
         }
-    }
+    });
     writes
 }
 
