@@ -83,6 +83,12 @@ fn graphs_share_their_records() {
 }
 
 #[test]
+fn a_bundle_is_read_once() {
+    let [once, again, other] = [first::graph, first::graph, mod_::graph].map(|it| it().unwrap());
+    assert!(std::sync::Arc::ptr_eq(&once, &again) && once.name != other.name);
+}
+
+#[test]
 fn a_failed_build_names_its_inputs_and_keeps_the_last_output() {
     let folder = tempfile::tempdir().unwrap();
     let [graph, used, source] =

@@ -106,8 +106,14 @@ pub mod {name} {{
     use ::rgraph_runtime as rt;
     /// The compiled graph.
     pub static BUNDLE: &[u8] = include_bytes!({file:?});
-    /// Reads [`BUNDLE`].
-    pub fn graph() -> rt::Result<::std::sync::Arc<rt::plan::Graph>> {{ rt::load(BUNDLE) }}
+    /// What [`BUNDLE`] holds. Only the first call reads it.
+    pub fn graph() -> rt::Result<::std::sync::Arc<rt::plan::Graph>> {{
+        static READ: ::std::sync::OnceLock<::std::sync::Arc<rt::plan::Graph>> = ::std::sync::OnceLock::new();
+        match READ.get() {{
+            ::core::option::Option::Some(graph) => ::core::result::Result::Ok(graph.clone()),
+            ::core::option::Option::None => rt::load(BUNDLE).map(|graph| READ.get_or_init(|| graph).clone()),
+        }}
+    }}
     /// What its variants need of a device.
     pub fn requirements() -> rt::Result<rt::plan::Requirements> {{ graph().map(|graph| rt::plan::Requirements::of(&graph)) }}
 {body}}}"#
