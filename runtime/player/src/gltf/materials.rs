@@ -237,9 +237,11 @@ impl Mean {
         let samples = texels.iter().step_by((texels.len() / MEAN_SAMPLES) | 1);
         let share = (samples.len().max(1) as f32).recip();
         let mut mean = Self { as_stored: Vec3::ZERO, from_srgb: Vec3::ZERO };
+        let linear: [f32; 256] = std::array::from_fn(|level| srgb(level as u32).z);
         for &[red, green, blue, _] in samples {
             mean.as_stored += Vec3::from([red, green, blue].map(f32::from)) / 255.0 * share;
-            mean.from_srgb += srgb(u32::from_be_bytes([0, red, green, blue])) * share;
+            mean.from_srgb +=
+                Vec3::from([red, green, blue].map(|it| linear[usize::from(it)])) * share;
         }
         mean
     }
