@@ -144,6 +144,8 @@ run_tests() {
     cargo fmt --all --check
     say clippy
     cargo clippy --workspace --all-targets --features rgraph-tests/peers,rgraph-tests/fsr2 --locked -- -D warnings
+    say rustdoc
+    RUSTDOCFLAGS="-D warnings" cargo doc --workspace --no-deps --locked
     say "Building the tests"
     cargo test --workspace --locked --no-run
     say "rgc check"
@@ -266,7 +268,7 @@ case "${1:-}" in
 usage: ./x COMMAND
 
   demo           lint and compile the graphs, then render Off and TAA
-  test [FILTER]  rustfmt, clippy, rgc check and all tests, on software Vulkan
+  test [FILTER]  rustfmt, clippy, rustdoc, rgc check and all tests, on software Vulkan
   test-latest [--release] [FILTER]
                  the tests, on conda-forge's newer lavapipe and validation layer
   install-test   package the workspace, install it, and embed a graph in another crate
