@@ -136,7 +136,8 @@ impl<'a> Expander<'a, '_> {
                 field.span,
             )?;
             (alignment, weight) = (alignment.max(element.alignment), weight + element.weight);
-            if weight > limits::RECORD_FIELDS {
+            // The record itself weighs one.
+            if weight - 1 > limits::RECORD_FIELDS {
                 return Err(Problem::limit(
                     "fields in one record",
                     limits::RECORD_FIELDS,

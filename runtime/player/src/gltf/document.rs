@@ -15,7 +15,6 @@ use serde_json::{Value, json};
 use super::error::{Budget, Fault, Limit, Result, Within, require};
 
 const GLB_HEADER_BYTES: usize = 12;
-const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 /// The extensions that a file may require.
 const EXTENSIONS: [&str; 8] = [
     "EXT_mesh_gpu_instancing",
@@ -36,25 +35,26 @@ pub struct Document {
 
 impl Document {
     pub fn open(path: &Path) -> Result<Self> {
-        let bytes = read_file(path, u64::MAX, &mut Budget::new(Limit::DOCUMENT_BYTES))?;
+        let length = file_length(path)?;
+        Limit::DOCUMENT_BYTES.check(length)?;
+        let bytes = read_file(path, length)?;
         let (text, mut chunk) = split(&bytes)?;
         let folder = path.parent().unwrap_or(path).to_owned();
         let mut document = Self { root: parse(&text)?, folder, buffers: Vec::new() };
         let mut budget = Budget::new(Limit::BUFFER_BYTES);
         for (index, buffer) in document.root.buffers.iter().enumerate() {
-            let bytes = document.read_buffer(buffer, chunk.take(), &mut budget);
+            let claim = |uri| document.locate(uri)?.claim(buffer.byte_length.0, &mut budget);
+            buffer.uri.as_deref().map(claim).transpose().within("buffer", index)?;
+        }
+        for (index, buffer) in document.root.buffers.iter().enumerate() {
+            let bytes = document.read_buffer(buffer, chunk.take());
             document.buffers.push(bytes.within("buffer", index)?);
         }
         Ok(document)
     }
 
     /// `chunk` is a GLB's binary chunk, which only the first buffer may use.
-    fn read_buffer(
-        &self,
-        buffer: &json::Buffer,
-        chunk: Option<Cow<'_, [u8]>>,
-        budget: &mut Budget,
-    ) -> Result<Vec<u8>> {
+    fn read_buffer(&self, buffer: &json::Buffer, chunk: Option<Cow<'_, [u8]>>) -> Result<Vec<u8>> {
         let expected = buffer.byte_length.0;
         let whole = |mut bytes: Vec<u8>| match bytes.len() as u64 {
             found if found < expected => Err(Fault::CutShort { found, expected }),
@@ -67,7 +67,7 @@ impl Document {
             return whole(chunk.ok_or(Fault::Missing("URI or GLB chunk"))?.into_owned());
         };
         let source = self.locate(uri)?;
-        source.name(whole(source.read(expected, budget)?))
+        source.name(whole(source.read(expected)?))
     }
 
     /// What a URI stands for. Nothing is read yet.
@@ -75,7 +75,9 @@ impl Document {
         if let Ok(data) = data_url::DataUrl::process(uri) {
             return Ok(Source::Data(data));
         }
-        let path = percent_encoding::percent_decode_str(uri).decode_utf8();
+        // Exporters on Windows write its separators.
+        let slashed = uri.replace('\\', "/");
+        let path = percent_encoding::percent_decode_str(&slashed).decode_utf8();
         let path = path.map_err(|_| Fault::Invalid("URI"))?;
         let has_scheme = uri.split('/').next().is_some_and(|start| start.contains(':'));
         let has_host = matches!(path.as_bytes(), [b'/' | b'\\', b'/' | b'\\', ..]);
@@ -83,8 +85,8 @@ impl Document {
             return Err(Fault::Remote(uri.to_owned()));
         }
         let path = self.folder.join(&*path);
-        file_length(&path).within("file", &path)?;
-        Ok(Source::File(path))
+        let length = file_length(&path).within("file", &path)?;
+        Ok(Source::File { path, length })
     }
 
     /// A buffer view's bytes, and its stride if it has one.
@@ -101,17 +103,23 @@ impl Document {
 /// Where the bytes of a buffer or an image are.
 pub enum Source<'a> {
     Data(data_url::DataUrl<'a>),
-    File(PathBuf),
+    File { path: PathBuf, length: u64 },
 }
 
 impl Source<'_> {
+    /// Counts what [`read`](Self::read) will take from a file.
+    pub fn claim(&self, most: u64, budget: &mut Budget) -> Result<()> {
+        let Self::File { length, .. } = self else { return Ok(()) };
+        self.name(budget.spend(most.min(*length)))
+    }
+
     /// Reads no more than `most` bytes of a file.
-    pub fn read(&self, most: u64, budget: &mut Budget) -> Result<Vec<u8>> {
+    pub fn read(&self, most: u64) -> Result<Vec<u8>> {
         self.name(match self {
             Self::Data(data) => {
                 (data.decode_to_vec().map(|(bytes, _)| bytes)).map_err(|_| Fault::Invalid("base64"))
             }
-            Self::File(path) => read_file(path, most, budget),
+            Self::File { path, length } => read_file(path, most.min(*length)),
         })
     }
 
@@ -119,7 +127,7 @@ impl Source<'_> {
     pub fn name<T>(&self, result: Result<T>) -> Result<T> {
         match self {
             Self::Data(_) => result,
-            Self::File(path) => result.within("file", path),
+            Self::File { path, .. } => result.within("file", path),
         }
     }
 }
@@ -162,9 +170,7 @@ fn file_length(path: &Path) -> Result<u64> {
     if metadata.is_file() { Ok(metadata.len()) } else { Err(Fault::NotAFile) }
 }
 
-fn read_file(path: &Path, most: u64, budget: &mut Budget) -> Result<Vec<u8>> {
-    let length = file_length(path)?.min(most);
-    budget.spend(length)?;
+fn read_file(path: &Path, length: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(length as usize);
     fs::File::open(path)?.take(length).read_to_end(&mut bytes)?;
     Ok(bytes)
@@ -187,8 +193,9 @@ fn split(bytes: &[u8]) -> Result<(Chunk<'_>, Option<Chunk<'_>>)> {
 }
 
 fn parse(text: &[u8]) -> Result<json::Root> {
-    let text = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text);
-    let mut root: Value = serde_json::from_slice(text).map_err(Fault::Syntax)?;
+    let text = str::from_utf8(text).map_err(Fault::Encoding)?.trim_start_matches('\u{feff}');
+    let mut root: Value = serde_json::from_str(text).map_err(Fault::Syntax)?;
+    make_integers(&mut root);
     // These two come first, since they explain why the rest may not fit the schema.
     let version = root["asset"]["version"].as_str().ok_or(Fault::Missing("glTF asset version"))?;
     if !version.starts_with("2.") {
@@ -208,6 +215,19 @@ fn parse(text: &[u8]) -> Result<json::Root> {
         }
     }
     Ok(serde_path_to_error::deserialize(root)?)
+}
+
+/// glTF lets an integer be written as `4.0` or `4e0`.
+fn make_integers(value: &mut Value) {
+    match value {
+        Value::Array(all) => all.iter_mut().for_each(make_integers),
+        Value::Object(all) => all.values_mut().for_each(make_integers),
+        Value::Number(number) if number.is_f64() => {
+            let whole = number.as_f64().filter(|&it| it == it as u64 as f64);
+            whole.into_iter().for_each(|it| *value = json!(it as u64));
+        }
+        _ => {}
+    }
 }
 
 fn elements<'a>(object: &'a mut Value, key: &str) -> impl Iterator<Item = &'a mut Value> {

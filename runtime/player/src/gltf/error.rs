@@ -28,6 +28,8 @@ pub(super) enum Fault {
     Io(#[from] io::Error),
     #[error("it is not a regular file")]
     NotAFile,
+    #[error("it is neither GLB nor UTF-8 text: {0}")]
+    Encoding(std::str::Utf8Error),
     #[error("it is neither GLB nor valid JSON: {0}")]
     Syntax(serde_json::Error),
     #[error(transparent)]

@@ -33,13 +33,17 @@ pub fn decode<T: Send>(
     digest: impl Fn(usize, Image) -> T + Sync,
 ) -> Result<BTreeMap<usize, T>> {
     let (mut bytes, mut texels) = (Budget::new(Limit::IMAGE_BYTES), Budget::new(Limit::TEXELS));
+    for (index, image) in document.root.images.iter().enumerate().filter(|it| wanted(it.0)) {
+        let claim = |uri| document.locate(uri)?.claim(u64::MAX, &mut bytes);
+        image.uri.as_deref().map(claim).transpose().within("image", index)?;
+    }
     let mut jobs = Vec::new();
     for (index, image) in document.root.images.iter().enumerate() {
         let mut add = || {
             let source = image.uri.as_ref().map(|uri| document.locate(uri)).transpose()?;
             let bytes = match (&source, image.buffer_view) {
                 (Some(_), _) if !wanted(index) => return Ok(()),
-                (Some(source), _) => source.read(u64::MAX, &mut bytes)?.into(),
+                (Some(source), _) => source.read(u64::MAX)?.into(),
                 (None, Some(view)) => document.view(view)?.0.into(),
                 (None, None) => return Err(Fault::Missing("URI or buffer view")),
             };

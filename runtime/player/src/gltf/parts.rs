@@ -1,6 +1,6 @@
 //! What a scene draws: each primitive, at each node that shows it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use glam::{DMat4, DVec3, Mat4, Quat, Vec3};
@@ -62,6 +62,15 @@ impl Parts {
         materials: &mut Materials,
         budgets: &mut Budgets,
     ) -> Result<Self> {
+        let shown = nodes.shown.iter().filter_map(|&index| document.root.nodes[index].mesh);
+        for index in BTreeSet::from_iter(shown.map(|mesh| mesh.value())) {
+            let primitives = &get("mesh", &document.root.meshes, index)?.primitives;
+            for (number, json) in primitives.iter().enumerate() {
+                let count = Primitive::count_triangles(document, json);
+                let spent = count.and_then(|count| budgets.triangles.spend(count));
+                spent.within("primitive", number).within("mesh", index)?;
+            }
+        }
         let (objects, meshes) = (Budget::new(Limit::OBJECTS), BTreeMap::new());
         let mut gatherer =
             Gatherer { document, materials, budgets, objects, meshes, parts: Self::default() };

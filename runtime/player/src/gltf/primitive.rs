@@ -53,10 +53,8 @@ impl Primitive {
         mapping: Option<Mapping>,
         budgets: &mut Budgets,
     ) -> Result<Option<Self>> {
-        let mut reader = Reader { document, json, vertex_count: 0, used: Vec::new() };
-        let Some(positions) = reader.attribute(Semantic::Positions) else { return Ok(None) };
-        reader.vertex_count = Accessor::new(document, positions)?.count;
-        let mut indices = reader.triangles(&mut budgets.triangles)?;
+        let Some(mut reader) = Reader::new(document, json)? else { return Ok(None) };
+        let mut indices = reader.triangles()?;
         let Some((&least, &greatest)) = indices.iter().min().zip(indices.iter().max()) else {
             return Ok(None);
         };
@@ -89,6 +87,11 @@ impl Primitive {
             skin,
             targets: reader.targets(&mut budgets.numbers)?,
         }))
+    }
+
+    /// How many triangles [`new`](Self::new) would read.
+    pub fn count_triangles(document: &Document, json: &json::mesh::Primitive) -> Result<u64> {
+        Reader::new(document, json)?.map_or(Ok(0), |it| Ok(it.topology()?.triangles as u64))
     }
 
     pub fn has_targets(&self) -> bool {
@@ -138,7 +141,22 @@ fn renumber_joints(skin: &mut Skin) -> Vec<u32> {
     joints
 }
 
-impl Reader<'_> {
+/// How a primitive's vertices make triangles.
+struct Topology<'a> {
+    indices: Option<Accessor<'a>>,
+    triangles: usize,
+    /// The places of a triangle's corners, among the indices or else the vertices.
+    corners: fn(usize) -> [usize; 3],
+}
+
+impl<'a> Reader<'a> {
+    /// `None` if the primitive has no positions.
+    fn new(document: &'a Document, json: &'a json::mesh::Primitive) -> Result<Option<Self>> {
+        let reader = Self { document, json, vertex_count: 0, used: Vec::new() };
+        let Some(positions) = reader.attribute(Semantic::Positions) else { return Ok(None) };
+        Ok(Some(Self { vertex_count: Accessor::new(document, positions)?.count, ..reader }))
+    }
+
     fn attribute(&self, semantic: Semantic) -> Option<json::Index<json::Accessor>> {
         self.json.attributes.get(&Checked::Valid(semantic)).copied()
     }
@@ -157,7 +175,7 @@ impl Reader<'_> {
         self.read(self.attribute(semantic.clone())).within("attribute", semantic.to_string())
     }
 
-    fn triangles(&self, budget: &mut Budget) -> Result<Vec<u32>> {
+    fn topology(&self) -> Result<Topology<'a>> {
         let indices =
             self.json.indices.map(|index| Accessor::new(self.document, index)).transpose()?;
         let count = indices.as_ref().map_or(self.vertex_count, |indices| indices.count);
@@ -174,12 +192,14 @@ impl Reader<'_> {
                     (count.saturating_sub(2), |n| [n, n + 1 + n % 2, n + 2 - n % 2])
                 }
                 Mode::TriangleFan => (count.saturating_sub(2), |n| [n + 1, n + 2, 0]),
-                Mode::Points | Mode::Lines | Mode::LineLoop | Mode::LineStrip => {
-                    return Ok(Vec::new());
-                }
+                Mode::Points | Mode::Lines | Mode::LineLoop | Mode::LineStrip => (0, |_| [0; 3]),
             };
-        budget.spend(triangles as u64)?;
-        let indices = indices.map(|indices| indices.indices()).transpose()?;
+        Ok(Topology { indices, triangles, corners })
+    }
+
+    fn triangles(&self) -> Result<Vec<u32>> {
+        let Topology { indices, triangles, corners } = self.topology()?;
+        let indices = indices.filter(|_| triangles > 0).map(|it| it.indices()).transpose()?;
         let vertex =
             |corner: usize| indices.as_ref().map_or(corner as u32, |indices| indices[corner]);
         Ok((0..triangles).flat_map(corners).map(vertex).collect())

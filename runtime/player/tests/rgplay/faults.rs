@@ -198,3 +198,17 @@ fn a_very_deep_hierarchy_loads() {
     file.at("nodes").as_array_mut().unwrap().extend(chain);
     assert_eq!(refusal(&file.set("scenes/0/nodes/0", 2).save(folder.path())), "");
 }
+
+#[test]
+fn a_file_as_an_exporter_on_windows_saves_it_loads() {
+    let (folder, mut file) = (tempfile::tempdir().unwrap(), File::square());
+    fs::create_dir(folder.path().join("mes données")).unwrap();
+    fs::write(folder.path().join("mes données/a.bin"), &file.buffer).unwrap();
+    file.set("buffers/0/uri", "mes données\\a.bin").set("accessors/0/count", 4.0);
+    let text = format!("\u{feff}{:#}", file.json).replace('\n', "\r\n");
+    let path = folder.path().join("a.gltf");
+    fs::write(&path, &text).unwrap();
+    assert_eq!(refusal(&path), "");
+    fs::write(&path, Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes))).unwrap();
+    assert_refused(&path, "nor UTF-8 text");
+}
