@@ -5,12 +5,12 @@ use std::time::{Duration, SystemTime};
 
 use clap::Args;
 use rgraph_compiler::Compiler;
-use rgraph_plan::{Graph, ParamId};
+use rgraph_plan::{Draft, Graph, ParamId};
 use rgraph_spirv::{Stamps, ToolCache};
 
 use crate::failure::{Failure, Outcome};
 use crate::input::Selection;
-use crate::output::{check_all, write};
+use crate::output::check_all;
 use crate::terminal::{self, count};
 
 /// How often `--watch` looks at the files.
@@ -78,11 +78,9 @@ impl Build {
         let inputs = compiler.dependencies();
         let depfile = self.depfile.as_deref().map(|path| ("--depfile", path));
         check_all([("-o", &*output)].into_iter().chain(depfile), &inputs)?;
-        if let Some(depfile) = &self.depfile {
-            write(depfile, make_rule(&output, &inputs).as_bytes())?;
-        }
         let bundle = graph.to_bundle();
-        write(&output, &bundle)?;
+        let rule = self.depfile.as_ref().map(|path| Draft::new(path, make_rule(&output, &inputs)));
+        Draft::commit(rule.transpose()?.into_iter().chain([Draft::new(&output, &bundle)?]))?;
         terminal::note(format_args!(
             "wrote {}: graph {}, {}, {}",
             output.display(),

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::path::Path;
 use std::process::ExitCode;
 
-use rgraph_plan::{ConfigError, PlaceError, SizeError, UnknownName, VerifyError};
+use rgraph_plan::{ConfigError, PlaceError, SizeError, UnknownName, VerifyError, WriteError};
 
 use crate::terminal;
 
@@ -77,6 +77,12 @@ impl From<SizeError> for Failure {
 
 impl From<PlaceError> for Failure {
     fn from(error: PlaceError) -> Self {
+        Self::Input(error.to_string())
+    }
+}
+
+impl From<WriteError> for Failure {
+    fn from(error: WriteError) -> Self {
         Self::Input(error.to_string())
     }
 }

@@ -5,12 +5,11 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use rgraph_plan::write_atomically;
 use rgraph_spirv::{line_at, read_text};
 
 use crate::failure::{Failure, Outcome};
 use crate::input::{Include, graph_files};
-use crate::output::unwritable;
+use crate::output::{unwritable, write};
 use crate::terminal::{self, count};
 
 /// Lays out graph files in the one style
@@ -67,12 +66,10 @@ impl Fmt {
     fn file(&self, path: &Path) -> Outcome<bool> {
         let (neat, differs) = self.format(path, File::open(path))?;
         if differs && !self.check {
-            let is_locked = path.metadata().is_ok_and(|it| it.permissions().readonly());
-            let written = match is_locked {
-                true => Err(io::Error::other("it is read-only")),
-                false => write_atomically(path, neat),
-            };
-            written.map_err(|error| unwritable(path, &error))?;
+            if path.metadata().is_ok_and(|it| it.permissions().readonly()) {
+                return Err(unwritable(path, io::Error::other("it is read-only")));
+            }
+            write(path, neat.as_bytes())?;
         }
         Ok(differs)
     }

@@ -17,7 +17,8 @@ pub struct Lsp {
 
 impl Lsp {
     pub fn run(self) -> Outcome {
-        rgraph_lsp::serve_stdio(self.include.folders)
-            .map_err(|error| Failure::Input(error.to_string()))
+        rgraph_lsp::serve_stdio(self.include.folders).map_err(|error| {
+            Failure::Input(format!("the connection to the editor failed: {error}"))
+        })
     }
 }

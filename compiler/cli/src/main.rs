@@ -22,6 +22,9 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+#[global_allocator]
+static HEAP: rgraph_host::ExitWhenFull = rgraph_host::ExitWhenFull;
+
 /// Checks, compiles and runs Vulkan render graphs.
 #[derive(Parser)]
 #[command(name = "rgc", version, after_help = failure::EXIT_STATUSES)]

@@ -3,17 +3,17 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use rgraph_plan::write_atomically;
+use rgraph_plan::{Draft, WriteError};
 use rgraph_spirv::real_path;
 
 use crate::failure::{Failure, Outcome};
 
 pub fn write(path: &Path, bytes: &[u8]) -> Outcome {
-    write_atomically(path, bytes).map_err(|error| unwritable(path, &error))
+    Ok(Draft::commit([Draft::new(path, bytes)?])?)
 }
 
-pub fn unwritable(path: &Path, error: &std::io::Error) -> Failure {
-    Failure::Input(format!("cannot write {}: {error}", path.display()))
+pub fn unwritable(path: &Path, cause: std::io::Error) -> Failure {
+    WriteError { path: path.to_owned(), cause }.into()
 }
 
 /// Before anything is written, refuses files that cannot be, or that would replace an input or
@@ -38,7 +38,7 @@ pub fn check_all<'a>(
                 format!("`{other}` and `{argument}` name the same file, {shown}")
             }));
         }
-        rgraph_plan::check_writable(path).map_err(|error| unwritable(path, &error))?;
+        rgraph_plan::check_writable(path).map_err(|error| unwritable(path, error))?;
     }
     Ok(())
 }

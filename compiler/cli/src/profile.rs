@@ -40,13 +40,9 @@ struct Times {
 #[serde(transparent)]
 pub struct Profile(Vec<Times>);
 
-pub fn write_frame<'a>(
-    lines: &mut Vec<u8>,
-    frame: u64,
-    passes: impl Iterator<Item = PassTiming<'a>>,
-) {
+pub fn line<'a>(frame: u64, passes: impl Iterator<Item = PassTiming<'a>>) -> String {
     let passes = Value::from_iter(passes.map(|it| json!({ "name": it.name, "gpu_ms": it.gpu_ms })));
-    lines.extend(format!("{}\n", json!({ "frame": frame, "graph_passes": passes })).bytes());
+    format!("{}\n", json!({ "frame": frame, "graph_passes": passes }))
 }
 
 impl Profile {

@@ -1,26 +1,108 @@
 //! Writes files whole or not at all, for the tools on both sides of a bundle.
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
+use tempfile::{Builder, TempPath};
 
-/// Replaces the file at `path` with `bytes`. If this fails, or the process is killed, the
-/// earlier file stays as it was. A link stays a link, and a device or a pipe is written to.
-/// The file keeps its mode and, as far as this process may give them, its owner and group.
+/// A file that could not be written.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot write {}: {cause}", path.display())]
+pub struct WriteError {
+    /// As it was given.
+    pub path: PathBuf,
+    /// What the system said.
+    pub cause: io::Error,
+}
+
+/// The next contents of a file. They have no name until they are [committed](Self::commit), so a
+/// process that fails or is killed leaves the earlier file as it was, and nothing beside it.
+///
+/// A link stays a link, and a device or a pipe is written to at once. The file keeps its mode and,
+/// as far as this process may give them, its owner and group.
+#[derive(Debug)]
+pub struct Draft {
+    path: PathBuf,
+    file: File,
+    /// The file to replace, with links followed. `None` for a device or a pipe.
+    target: Option<PathBuf>,
+}
+
+impl Draft {
+    /// Starts the file at `path` with `bytes`.
+    pub fn new(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> Result<Self, WriteError> {
+        let path = path.as_ref();
+        let open = || match target(path)? {
+            Some(target) => Ok((tempfile::tempfile_in(folder(&target))?, Some(target))),
+            None => Ok((File::create(path)?, None)),
+        };
+        let (file, target) = open().map_err(at(path))?;
+        let mut draft = Self { path: path.to_owned(), file, target };
+        draft.append(bytes).map(|()| draft)
+    }
+
+    /// Adds to its end.
+    pub fn append(&mut self, bytes: impl AsRef<[u8]>) -> Result<(), WriteError> {
+        self.file.write_all(bytes.as_ref()).map_err(at(&self.path))
+    }
+
+    /// Replaces the files, each in one step, and none until all are on the disk.
+    pub fn commit(drafts: impl IntoIterator<Item = Self>) -> Result<(), WriteError> {
+        let on_disk = |draft: Self| Some((draft.path, draft.file, draft.target?));
+        let drafts: Vec<_> = drafts.into_iter().filter_map(on_disk).collect();
+        for (path, file, target) in &drafts {
+            finish(file, target).map_err(at(path))?;
+        }
+        let names = drafts.iter().map(|(path, file, target)| name(file, target).map_err(at(path)));
+        for (name, (path, _, target)) in
+            names.collect::<Result<Vec<_>, _>>()?.into_iter().zip(&drafts)
+        {
+            name.persist(target).map_err(|failure| at(path)(failure.error))?;
+        }
+        Ok(())
+    }
+}
+
+/// Replaces the file at `path` with `bytes`, as a [`Draft`] does.
 pub fn write_atomically(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> io::Result<()> {
-    let Some((mut draft, target)) = draft(path.as_ref())? else {
-        return std::fs::write(path, bytes);
-    };
-    draft.write_all(bytes.as_ref())?;
+    Draft::new(path, bytes).and_then(|draft| Draft::commit([draft])).map_err(|error| error.cause)
+}
+
+/// Finds out, before long work, whether a [`Draft`] could start. It opens no device or pipe.
+pub fn check_writable(path: impl AsRef<Path>) -> io::Result<()> {
+    target(path.as_ref())?.map_or(Ok(()), |it| tempfile::tempfile_in(folder(&it)).map(drop))
+}
+
+fn at(path: &Path) -> impl Fn(io::Error) -> WriteError {
+    move |cause| WriteError { path: path.to_owned(), cause }
+}
+
+fn target(path: &Path) -> io::Result<Option<PathBuf>> {
+    match path.metadata() {
+        Ok(earlier) if earlier.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
+        Ok(earlier) if !earlier.is_file() => Ok(None),
+        Ok(_) => path.canonicalize().map(Some),
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
+        Err(_) => {
+            let target = std::path::absolute(path)?;
+            folder(&target).metadata().map(|_| Some(target))
+        }
+    }
+}
+
+fn folder(target: &Path) -> &Path {
+    target.parent().unwrap_or(target)
+}
+
+/// Makes `file` ready to stand in for `target`.
+fn finish(file: &File, target: &Path) -> io::Result<()> {
     if let Ok(earlier) = target.metadata() {
         #[cfg(unix)]
-        keep_owner(draft.as_file(), &earlier);
-        draft.as_file().set_permissions(earlier.permissions())?;
+        keep_owner(file, &earlier);
+        file.set_permissions(earlier.permissions())?;
     }
-    draft.as_file().sync_all()?;
-    draft.persist(target).map(drop).map_err(|failure| failure.error)
+    file.sync_all()
 }
 
 /// Only root may give a file away, but a user may give it any group of theirs.
@@ -31,20 +113,20 @@ fn keep_owner(draft: &File, earlier: &std::fs::Metadata) {
     _ = fchown(draft, Some(earlier.uid()), group).or_else(|_| fchown(draft, None, group));
 }
 
-/// Finds out, before long work, whether [`write_atomically`] could start. It leaves nothing.
-pub fn check_writable(path: impl AsRef<Path>) -> io::Result<()> {
-    draft(path.as_ref()).map(drop)
-}
-
-/// A new file beside the one to replace, and that one's path. `None` for a device or a pipe.
-fn draft(path: &Path) -> io::Result<Option<(NamedTempFile, PathBuf)>> {
-    match path.metadata() {
-        Ok(earlier) if earlier.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
-        Ok(earlier) if !earlier.is_file() => return Ok(None),
-        _ => {}
+/// Gives `file` a name beside `target`, or a copy of it where the system can't do that.
+fn name(mut file: &File, target: &Path) -> io::Result<TempPath> {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{AtFlags, CWD, linkat};
+        let own = format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(file));
+        let link = |name: &Path| Ok(linkat(CWD, &own, CWD, name, AtFlags::SYMLINK_FOLLOW)?);
+        if let Ok(linked) = Builder::new().make_in(folder(target), link) {
+            return Ok(linked.into_temp_path());
+        }
     }
-    let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    let folder = target.parent().ok_or(io::ErrorKind::InvalidFilename)?;
-    let draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-    Ok(Some((draft, target)))
+    let mut copy = Builder::new().make_in(folder(target), |name| File::create_new(name))?;
+    file.rewind()?;
+    io::copy(&mut file, copy.as_file_mut())?;
+    finish(copy.as_file(), target)?;
+    Ok(copy.into_temp_path())
 }

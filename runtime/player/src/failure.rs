@@ -2,9 +2,8 @@
 
 use std::path::PathBuf;
 
+use rgraph_plan::WriteError;
 use rgraph_player::gltf::LoadError;
-
-use crate::output::WriteError;
 
 type Cause = Box<dyn std::error::Error + Send + Sync>;
 

@@ -26,6 +26,9 @@ use crate::failure::Failure;
 use crate::output::Outputs;
 use crate::progress::tell;
 
+#[global_allocator]
+static HEAP: rgraph_host::ExitWhenFull = rgraph_host::ExitWhenFull;
+
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
     match play(&arguments) {

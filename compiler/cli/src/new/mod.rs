@@ -1,10 +1,10 @@
 //! `rgc new`.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
+use rgraph_plan::Draft;
 
 use crate::failure::{Failure, Outcome};
 use crate::{output, terminal};
@@ -25,17 +25,17 @@ pub struct New {
 
 impl New {
     pub fn run(self) -> Outcome {
-        let mut made = Vec::new();
-        if let Err((path, error)) = self.write(&mut made) {
-            // The first error is the one to tell of.
-            made.iter().for_each(|path| drop(fs::remove_file(path)));
-            return Err(match error.kind() {
-                io::ErrorKind::AlreadyExists => {
-                    Failure::file(&path, "it exists already, so nothing was written")
-                }
-                _ => output::unwritable(&path, &error),
-            });
+        let files = FILES.map(|(name, text)| (self.folder.join(name), text));
+        let mut wanted =
+            files.iter().map(|(path, _)| path).chain(self.folder.is_file().then_some(&self.folder));
+        if let Some(path) = wanted.find(|path| exists(path)) {
+            return Err(Failure::file(path, "it exists already, so nothing was written"));
         }
+        let new_folders: Vec<&Path> =
+            self.folder.ancestors().take_while(|it| !exists(it)).collect();
+        // The first error is the one to tell of.
+        self.write(&files)
+            .inspect_err(|_| new_folders.iter().for_each(|it| drop(fs::remove_dir(it))))?;
         terminal::note(format_args!(
             "made a project in `{}`. There, try:\n  rgc check frame.rgraph\n  \
              rgc run frame.rgraph --extent output=640x360 --frames 30 --output color=frame.png",
@@ -44,16 +44,15 @@ impl New {
         Ok(())
     }
 
-    fn write(&self, made: &mut Vec<PathBuf>) -> Result<(), (PathBuf, io::Error)> {
-        fs::create_dir_all(&self.folder).map_err(|error| (self.folder.clone(), error))?;
-        for (name, text) in FILES {
-            let path = self.folder.join(name);
-            let written = File::create_new(&path).and_then(|mut file| {
-                made.push(path.clone());
-                file.write_all(text.as_bytes())
-            });
-            written.map_err(|error| (path, error))?;
-        }
-        Ok(())
+    fn write(&self, files: &[(PathBuf, &str)]) -> Outcome {
+        fs::create_dir_all(&self.folder)
+            .map_err(|error| output::unwritable(&self.folder, error))?;
+        let drafts = files.iter().map(|(path, text)| Draft::new(path, text));
+        Ok(Draft::commit(drafts.collect::<Result<Vec<_>, _>>()?)?)
     }
+}
+
+/// A broken link does too.
+fn exists(path: &Path) -> bool {
+    path.symlink_metadata().is_ok()
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use rgraph_host::{Buffer, Gpu, Runner, Texture};
-use rgraph_plan::{Config, Graph, Ownership, ResourceKind, State, VariantId};
+use rgraph_plan::{Config, Draft, Graph, Ownership, ResourceKind, State, VariantId};
 use rgraph_runtime::{
     self as rt, FrameId, HostPass, ImportAccelerationStructure, InstanceSettings, Program, raw, vk,
 };
@@ -47,14 +47,14 @@ impl Job {
         &self,
         gpu: &Gpu,
         outputs: impl Iterator<Item = &'n str>,
-        mut profile: Option<&mut Vec<u8>>,
+        mut profile: Option<&mut Draft>,
     ) -> Outcome<Vec<Vec<u8>>> {
         let mut session = Session::new(gpu, self, profile.is_some())?;
         let mut frame = |number: u64| {
             let id = session.frame()?;
             if let Some(lines) = &mut profile {
                 session.runner.wait(id)?;
-                profile::write_frame(lines, number, session.runner.instance().timings());
+                lines.append(profile::line(number, session.runner.instance().timings()))?;
             }
             Outcome::Ok(id)
         };

@@ -4,8 +4,8 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use rgraph_plan::{
-    BinaryOp, Config, Expr, ExprId, Format, Graph, HostExtentId, Number, Ownership, Resource, Size,
-    Sizes, State, UnaryOp, UnknownName, Variable,
+    BinaryOp, Config, Draft, Expr, ExprId, Format, Graph, HostExtentId, Number, Ownership,
+    Resource, Size, Sizes, State, UnaryOp, UnknownName, Variable,
 };
 use rgraph_runtime::raw;
 
@@ -242,12 +242,12 @@ impl Named {
         ))
     }
 
-    pub fn save(&self, contents: &Contents, bytes: Vec<u8>) -> Outcome {
+    pub fn draft(&self, contents: &Contents, bytes: Vec<u8>) -> Outcome<Draft> {
         let file = match &contents.picture {
             Some((container, codec, size)) => picture::write(*container, codec, *size, &bytes)
                 .map_err(|error| Failure::file(&self.path, error))?,
             None => bytes,
         };
-        crate::output::write(&self.path, &file)
+        Ok(Draft::new(&self.path, file)?)
     }
 }

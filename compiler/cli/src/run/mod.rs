@@ -13,7 +13,9 @@ use std::sync::Arc;
 
 use clap::Args;
 use rgraph_host::{Gpu, GpuSettings};
-use rgraph_plan::{Feature, Field, Graph, Ownership, Requirements, ResourceKind, State, VariantId};
+use rgraph_plan::{
+    Draft, Feature, Field, Graph, Ownership, Requirements, ResourceKind, State, VariantId,
+};
 use rgraph_runtime as rt;
 
 use crate::failure::{Failure, Outcome};
@@ -92,16 +94,13 @@ impl Run {
         let gpu = Gpu::new(&GpuSettings { required, optional, validate: self.validate })?;
         let job =
             Job { graph, config, variant: sizes.variant, settings, frames: self.frames, inputs };
-        let mut profile = self.profile.as_ref().map(|_| Vec::new());
+        let mut profile = self.profile.as_ref().map(|path| Draft::new(path, [])).transpose()?;
         let names = outputs.iter().map(|output| output.name.as_str());
         let results = job.run(&gpu, names, profile.as_mut());
         gpu.close()?;
-        outputs
-            .iter()
-            .zip(&contents)
-            .zip(results?)
-            .try_for_each(|((output, contents), bytes)| output.save(contents, bytes))?;
-        self.profile.iter().zip(profile).try_for_each(|(path, lines)| output::write(path, &lines))
+        let filled = outputs.iter().zip(&contents).zip(results?);
+        let drafts = filled.map(|((output, contents), bytes)| output.draft(contents, bytes));
+        Ok(Draft::commit(drafts.collect::<Outcome<Vec<_>>>()?.into_iter().chain(profile))?)
     }
 
     /// An `--output` may replace an `--input`, so that runs can carry a state on.

@@ -6,6 +6,8 @@ mod ci;
 mod depfile;
 mod diff;
 mod explain;
+#[cfg(target_os = "linux")]
+mod faults;
 mod fmt;
 mod lsp;
 mod new;

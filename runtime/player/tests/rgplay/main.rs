@@ -4,6 +4,8 @@ mod cli;
 #[cfg(target_os = "linux")]
 mod desktop;
 mod export;
+#[cfg(target_os = "linux")]
+mod failures;
 mod faults;
 mod file;
 mod pictures;
