@@ -29,7 +29,7 @@ pub struct Build {
     deny_warnings: bool,
 }
 
-/// Why a [`Build`] wrote nothing.
+/// Why a [`Build`] failed. No file is half written.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs)]

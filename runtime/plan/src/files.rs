@@ -17,7 +17,7 @@ pub struct WriteError {
 }
 
 /// The next contents of a file. They have no name until they are [committed](Self::commit), so a
-/// process that fails or is killed leaves the earlier file as it was, and nothing beside it.
+/// process that fails or is killed before leaves the earlier file as it was, and nothing beside it.
 ///
 /// A link stays a link, and a device or a pipe is written to at once. The file keeps its mode and,
 /// as far as this process may give them, its owner and group.
@@ -47,7 +47,8 @@ impl Draft {
         self.file.write_all(bytes.as_ref()).map_err(at(&self.path))
     }
 
-    /// Replaces the files, each in one step, and none until all are on the disk.
+    /// Replaces the files, each in one step, and none until all are on the disk. Between naming a
+    /// draft and that step, a kill leaves it beside its file as `.tmpXXXXXX`.
     pub fn commit(drafts: impl IntoIterator<Item = Self>) -> Result<(), WriteError> {
         let on_disk = |draft: Self| Some((draft.path, draft.file, draft.target?));
         let drafts: Vec<_> = drafts.into_iter().filter_map(on_disk).collect();
