@@ -8,6 +8,8 @@ use rgraph_runtime::{BufferRef, ImportBuffer, MemoryLocation};
 use crate::queue::Deferred;
 use crate::{DescriptorSource, Gpu, Result};
 
+rgraph_runtime::opaque_debug!(Buffer);
+
 /// A buffer with every usage. Writes and reads take their turn among the frames.
 pub struct Buffer {
     object: Deferred<raw::Buffer>,

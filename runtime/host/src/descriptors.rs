@@ -8,6 +8,8 @@ use rgraph_runtime::{Descriptor, DescriptorValue, Name, Program, kind};
 use crate::queue::Deferred;
 use crate::{Buffer, Error, Gpu, Result, Texture};
 
+rgraph_runtime::opaque_debug!(Sampler, DescriptorSet, DescriptorSource<'_>);
+
 /// A sampler.
 pub struct Sampler(Deferred<Owned<vk::Sampler>>);
 

@@ -18,6 +18,8 @@ use crate::queue::Queue;
 use crate::surface::{self, Surface};
 use crate::{Error, Result, Swapchain, Window};
 
+rgraph_runtime::opaque_debug!(Gpu);
+
 /// The environment variable that picks a device, by its number or by part of its name.
 pub const DEVICE_VARIABLE: &str = "RGRAPH_DEVICE";
 

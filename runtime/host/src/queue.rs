@@ -9,6 +9,8 @@ use rgraph_runtime::raw::{Call, Owned};
 
 use crate::{Error, Gpu, Result, lock};
 
+rgraph_runtime::opaque_debug!(Commands);
+
 /// A command buffer with a pool and a fence of its own, so that any thread may record it.
 struct Recorder {
     buffer: vk::CommandBuffer,

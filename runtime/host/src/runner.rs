@@ -12,6 +12,8 @@ use crate::queue::Semaphores;
 use crate::staging::{Picture, check_room, filled_region};
 use crate::{Commands, Error, Gpu, Result, Screen, Submission};
 
+rgraph_runtime::opaque_debug!(Runner, HostFrame<'_>, PreparedFrame<'_>);
+
 type InFlight = VecDeque<(FrameId, Submission)>;
 
 /// A runner checks at each use, since its instance can be swapped for another.

@@ -14,6 +14,8 @@ use crate::queue::Semaphores;
 use crate::surface::Surface;
 use crate::{Error, Gpu, Result, Submission};
 
+rgraph_runtime::opaque_debug!(Swapchain, Screen);
+
 /// A hidden window may get no image for as long as it is hidden.
 const ACQUIRE_TIMEOUT_NS: u64 = 100_000_000;
 

@@ -12,6 +12,8 @@ use crate::queue::Deferred;
 use crate::staging::Picture;
 use crate::{DescriptorSource, Error, Gpu, Result};
 
+rgraph_runtime::opaque_debug!(Texture);
+
 const FROM: vk::ImageLayout = vk::ImageLayout::TRANSFER_SRC_OPTIMAL;
 const TO: vk::ImageLayout = vk::ImageLayout::TRANSFER_DST_OPTIMAL;
 

@@ -73,6 +73,22 @@ macro_rules! include_graphs {
     };
 }
 
+/// Implements `Debug` with the name alone, for types that hold nothing but handles.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! opaque_debug {
+    ($($ty:ty),*) => {$(
+        impl std::fmt::Debug for $ty {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.debug_struct(stringify!($ty)).finish_non_exhaustive()
+            }
+        }
+    )*};
+}
+
+opaque_debug!(Device, DeviceInfo<'_>, DirectAllocator, Program, Instance);
+opaque_debug!(Frame<'_>, Prepared<'_>, HostPass<'_>, PassResources<'_>);
+
 /// Reads a bundle, after checking its hashes and its structure.
 pub fn load(bundle: &[u8]) -> Result<Arc<plan::Graph>> {
     Ok(Arc::new(plan::Graph::from_bundle(bundle)?))

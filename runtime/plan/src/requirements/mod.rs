@@ -103,6 +103,7 @@ impl Capabilities {
 
 /// Something that a graph needs and a device lacks.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 #[allow(missing_docs)]
 pub enum Missing {
     /// Vulkan 1.3; the device has this version.
