@@ -64,10 +64,6 @@ struct Arguments {
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
-    if arguments.validate {
-        // SAFETY: no other thread has started.
-        unsafe { rgraph_host::prepare_validation() };
-    }
     match soak(&arguments) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
