@@ -14,8 +14,8 @@ const MEASURES: [(&str, u64); 4] = [
     // Some, such as a frame's timer, are made when they are first needed.
     ("Vulkan objects", 16),
     ("Heap KiB", 256),
-    // The driver's caches and the C allocator's free lists are part of it.
-    ("Resident KiB", 48 << 10),
+    // The driver's caches and the C allocator's free lists are part of it, and move it by 50 MiB.
+    ("Resident KiB", 96 << 10),
 ];
 
 /// In a shorter run, the driver is still compiling shaders in the second half.
@@ -44,6 +44,10 @@ impl Checks {
             (0..COMMAND_BUFFERS)
                 .map(|_| subject.gpu().commands())
                 .collect::<rgraph_host::Result<Vec<_>>>()?;
+        }
+        // A reloaded graph is held besides the embedded one, and a subject has up to two.
+        for subject in &mut *subjects {
+            (0..2).try_for_each(|_| subject.reload())?;
         }
         let pictures: Vec<Vec<Image>> =
             subjects.iter_mut().map(|it| it.settle()).collect::<Result<_>>()?;
