@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 use clap::Args;
 use rgraph_compiler::Compiler;
 use rgraph_plan::{Draft, Graph, ParamId};
-use rgraph_spirv::{Stamps, ToolCache};
+use rgraph_spirv::Stamps;
 
 use crate::failure::{Failure, Outcome};
 use crate::input::Selection;
@@ -42,12 +42,11 @@ impl Build {
     }
 
     fn watch(&self) -> Outcome {
-        let (mut watched, cache) = (Stamps::default(), ToolCache::in_memory());
+        let mut watched = Stamps::default();
         let mut has_started = false;
         loop {
             watched.renew(&self.file);
-            let started = SystemTime::now();
-            let mut compiler = self.selection.compiler().with_cache(cache.clone());
+            let (started, mut compiler) = (SystemTime::now(), self.selection.compiler());
             match self.build(&mut compiler) {
                 Ok(()) => {}
                 // Later on, it is an edit that has made the call wrong, and the next may undo that.

@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use rgraph_compiler::{Compiler, Output, Settings, SourceMap};
+use rgraph_compiler::{Compiler, Output, Settings, SourceMap, ToolCache};
 use rgraph_plan::{
     BUNDLE_HEADER_BYTES, Config, DEFAULT_EXTENT, Graph, OptionId, Placed, Schedule, Sizes,
     UnknownName, is_bundle, parse_extent,
@@ -44,6 +44,12 @@ pub struct Selection {
     /// What the order of passes is chosen for [default: balanced]
     #[arg(long)]
     schedule: Option<ScheduleName>,
+    /// Keeps compiled GLSL, HLSL and Slang in FOLDER, so that a later call compiles only what changed
+    #[arg(long, value_name = "FOLDER")]
+    cache: Option<PathBuf>,
+    /// Without a folder, what one call builds several times shares this.
+    #[arg(skip = ToolCache::in_memory())]
+    own_cache: ToolCache,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -175,7 +181,9 @@ impl Selection {
 
     pub fn compiler(&self) -> Compiler {
         let include = self.include.folders.clone();
+        let cache = self.cache.as_ref().map_or(self.own_cache.clone(), ToolCache::in_folder);
         Compiler::new(Settings { include, schedule: self.schedule().unwrap_or_default() })
+            .with_cache(cache)
     }
 
     /// Reads a bundle, or compiles any other file.

@@ -105,3 +105,20 @@ fn glsl_slang_and_wgsl_share_one_record_on_a_device() {
     let result: Vec<f32> = bytes.as_chunks().0.iter().map(|&b| f32::from_le_bytes(b)).collect();
     assert_eq!(result, [0.0, 0.0, 0.0, 0.0, 10.0, 7.5]);
 }
+
+#[test]
+fn a_second_build_takes_glsl_and_slang_from_the_cache() {
+    let folder = tempfile::tempdir().unwrap();
+    let graph = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/languages/chain.rgraph");
+    // A compiler needs a temporary folder, so none can run without one.
+    let build = |temporary: &str, options: &[&str]| {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_rgc"));
+        command.current_dir(&folder).args(["build", graph, "-o", "a.rgplan"]).args(options);
+        command.envs(["TMPDIR", "TMP"].map(|name| (name, folder.path().join(temporary))));
+        let is_built = command.output().unwrap().status.success();
+        is_built.then(|| std::fs::read(folder.path().join("a.rgplan")).unwrap())
+    };
+    let first = build("", &["--cache", "kept"]).unwrap();
+    assert!(build("missing", &[]).is_none());
+    assert!(build("missing", &["--cache", "kept"]) == Some(first));
+}
