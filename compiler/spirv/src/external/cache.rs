@@ -40,11 +40,18 @@ impl ToolCache {
         Self(Store::Folder(folder.into()))
     }
 
-    pub(super) fn slot(&self, [command, programs]: [String; 2], sources: &Sources) -> Slot {
+    /// `candidates` count by their paths alone: a result is kept only if none but `sources` was read.
+    pub(super) fn slot(
+        &self,
+        [command, programs]: [String; 2],
+        sources: &Sources,
+        candidates: &[PathBuf],
+    ) -> Slot {
+        let candidates = format!("{candidates:?}");
         let mut inputs = Hasher::new();
         let files = sources.list.iter().map(|source| &source.file);
         let files = files.flat_map(|it| [it.name.path().as_os_str(), it.text.as_ref()]);
-        for part in files.chain([command.as_ref(), programs.as_ref()]) {
+        for part in files.chain([command.as_ref(), programs.as_ref(), candidates.as_ref()]) {
             inputs.update(&part.len().to_le_bytes()).update(part.as_encoded_bytes());
         }
         let command = blake3::hash(command.as_bytes());

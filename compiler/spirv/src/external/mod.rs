@@ -91,8 +91,10 @@ impl Compilation {
             let (source, include) = sources.arguments(include);
             Job { language, source, entry, stage: *stage, defines, include, folder }
         };
-        let slot =
-            cache.map(|cache| cache.slot(tools.describe(&job(&sources, "".as_ref())), &sources));
+        let slot = cache.and_then(|cache| {
+            let command = tools.describe(&job(&sources, "".as_ref()));
+            Some(cache.slot(command, &sources, &sources.candidates(include)?))
+        });
         if let Some(binary) = slot.as_ref().and_then(|slot| Binary::from_bytes(&slot.get()?).ok()) {
             let work = Work::Cached(binary);
             return Ok(Self { file: file.clone(), sources, outline, wrong_entry, work });
@@ -147,9 +149,12 @@ impl Compilation {
 
 /// Adds the files that the compiler read. Returns whether the scan had found them all.
 fn take_in_depfile(files: &mut Files, sources: &mut Sources, folder: &Path) -> bool {
-    // DXC writes no depfile while it compiles, so the scan has to do for it.
-    let Ok(rule) = std::fs::read_to_string(tools::depfile(folder)) else { return sources.complete };
-    let Some(paths) = messages::prerequisites(&rule) else {
+    let paths = match std::fs::read_to_string(tools::depfile(folder)) {
+        Ok(rule) => messages::prerequisites(&rule),
+        // DXC writes no depfile while it compiles, so all that it may have read counts.
+        Err(_) => sources.candidates(files.include()),
+    };
+    let Some(paths) = paths else {
         sources.complete = false;
         return false;
     };

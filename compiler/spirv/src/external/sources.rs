@@ -1,6 +1,6 @@
 //! The files of one shader, and the paths by which its compiler knows them.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
@@ -22,6 +22,8 @@ pub struct Sources {
     pub list: Vec<Source>,
     /// Whether no name can come from elsewhere: from a file that wasn't read, or from `##`.
     pub complete: bool,
+    /// Each way to spell a file that they name; `None` if only the compiler knows them all.
+    spellings: Option<BTreeSet<String>>,
     by_real_path: HashMap<PathBuf, usize>,
     /// The folder under which the compiler reads copies, if it does.
     mirror: Option<PathBuf>,
@@ -30,15 +32,25 @@ pub struct Sources {
 impl Sources {
     pub fn scan(files: &mut Files, root: &FileName) -> Result<Self, ShaderError> {
         files.text(root).map_err(|error| ShaderError::unreadable(root, &error))?;
-        let mut sources =
-            Self { list: Vec::new(), complete: true, by_real_path: HashMap::new(), mirror: None };
+        let mut sources = Self {
+            list: Vec::new(),
+            complete: true,
+            spellings: Some(BTreeSet::new()),
+            by_real_path: HashMap::new(),
+            mirror: None,
+        };
         sources.add(files, root);
         let mut next = 0;
         while let Some(Source { file, code }) = sources.list.get(next) {
             let mut found = Vec::new();
+            sources.spellings.take_if(|_| code.contains("__has_include"));
             for spellings in lines(code).map(str::trim_end).filter_map(named_file) {
                 sources.complete &= !spellings.is_empty();
                 found.extend(spellings.iter().find_map(|path| files.find(path, &file.name)));
+                sources.spellings.take_if(|_| spellings.is_empty());
+                if let Some(all) = &mut sources.spellings {
+                    all.extend(spellings);
+                }
             }
             for name in found {
                 sources.add(files, &name);
@@ -62,6 +74,20 @@ impl Sources {
             self.list.push(Source { file, code });
         }
         Some(self.list[self.by_real_path[&path]].file.clone())
+    }
+
+    /// Every file that some compiler could take for one that is named. They differ in where they
+    /// look, and in what order: glslang and DXC also try the folders of the files further out.
+    pub fn candidates(&self, include: &[PathBuf]) -> Option<Vec<PathBuf>> {
+        let spellings = self.spellings.as_ref()?;
+        let own = self.list.iter().filter_map(|source| source.file.name.path().parent());
+        let folders: BTreeSet<&Path> = own.chain(include.iter().map(PathBuf::as_path)).collect();
+        let paths = folders.iter().flat_map(|folder| spellings.iter().map(|it| folder.join(it)));
+        let paths = paths.flat_map(|path| {
+            let is_slang = path.extension().is_some_and(|ending| ending == "slang");
+            is_slang.then(|| path.with_extension("slang-module")).into_iter().chain([path])
+        });
+        Some(paths.filter(|path| path.is_file()).collect())
     }
 
     /// The file that the compiler means by `path`. It becomes a dependency.

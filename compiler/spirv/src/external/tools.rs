@@ -11,6 +11,7 @@ use rgraph_plan::{Number, ShaderStage};
 
 use crate::cache::Defines;
 use crate::entry::names;
+use crate::files::real_path;
 use crate::language::External;
 use crate::{Constant, FileName, ShaderError};
 
@@ -174,7 +175,7 @@ impl Tools {
             tools.iter().filter_map(move |tool| {
                 let program = folder.join(tool).with_extension(std::env::consts::EXE_EXTENSION);
                 let metadata = program.metadata().ok()?;
-                Some((program, metadata.len(), metadata.modified().ok()))
+                Some((real_path(&program), metadata.len(), metadata.modified().ok()))
             })
         });
         let commands = tools.iter().map(|tool| job.command(tool));

@@ -114,3 +114,33 @@ fn a_cache_keeps_nothing_whose_sources_it_cannot_be_sure_of() {
     project.write("lib/side.h", "#define SIDE 4\n");
     assert_eq!(build(project, cache, "1"), ([4, 1, 1], true));
 }
+
+#[test]
+fn a_cache_sees_a_new_file_where_only_some_compilers_look() {
+    let extension = "#extension GL_GOOGLE_include_directive : require\n#include \"sub/outer.h\"";
+    let project = &mut Project::new(&[
+        ("a.comp", &SHADER.replace("#include \"side.h\"", extension)),
+        ("sub/outer.h", "#include \"side.h\"\n"),
+        ("lib/side.h", "#define SIDE 2\n"),
+        ("log", ""),
+    ])
+    .only("glslangValidator");
+    let cache = &ToolCache::in_memory();
+    assert_eq!(build(project, cache, "1").0, [2, 1, 1]);
+    project.write("side.h", "#define SIDE 5\n");
+    assert_eq!(build(project, cache, "1").0, [5, 1, 1]);
+}
+
+#[test]
+fn without_a_depfile_a_cache_trusts_only_what_the_scan_has_read() {
+    let (project, cache) = (&mut counting(), &ToolCache::in_memory());
+    project.write("no-depfile", "");
+    assert_eq!(build(project, cache, "1"), ([2, 1, 1], true));
+    assert_eq!(build(project, cache, "1"), ([2, 1, 1], false));
+    // The compiler passes over this one, which the scan takes.
+    project.write("side.h", "#define SIDE 9\n");
+    project.write("a.comp", SHADER.replace("\"side.h\"", "<side.h>"));
+    assert_eq!(build(project, cache, "1"), ([2, 1, 1], true));
+    project.write("lib/side.h", "#define SIDE 4\n");
+    assert_eq!(build(project, cache, "1"), ([4, 1, 1], true));
+}

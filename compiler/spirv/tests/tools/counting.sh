@@ -12,5 +12,8 @@ done
 [ ! -e "$folder/saved.h" ] || mv "$folder/saved.h" "$folder/lib/side.h"
 glslc "$@"
 status=$?
+for argument; do
+    case $argument in *.d) [ ! -e "$folder/no-depfile" ] || rm "$argument" ;; esac
+done
 printf '>' >>"$folder/log"
 exit $status
