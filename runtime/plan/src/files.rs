@@ -53,7 +53,7 @@ impl Draft {
         let on_disk = |draft: Self| Some((draft.path, draft.file, draft.target?));
         let drafts: Vec<_> = drafts.into_iter().filter_map(on_disk).collect();
         for (path, file, target) in &drafts {
-            finish(file, target).map_err(at(path))?;
+            keep_access(file, target).and_then(|()| file.sync_all()).map_err(at(path))?;
         }
         let names = drafts.iter().map(|(path, file, target)| name(file, target).map_err(at(path)));
         for (name, (path, _, target)) in
@@ -87,7 +87,11 @@ fn target(path: &Path) -> io::Result<Option<PathBuf>> {
         Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
         Err(_) => {
             let target = std::path::absolute(path)?;
-            folder(&target).metadata().map(|_| Some(target))
+            match target.read_link() {
+                // It names a file that is still to be made. A ring of links is another error.
+                Ok(next) => self::target(&folder(&target).join(next)),
+                Err(_) => folder(&target).metadata().map(|_| Some(target)),
+            }
         }
     }
 }
@@ -96,14 +100,14 @@ fn folder(target: &Path) -> &Path {
     target.parent().unwrap_or(target)
 }
 
-/// Makes `file` ready to stand in for `target`.
-fn finish(file: &File, target: &Path) -> io::Result<()> {
+/// Opens `file` to the same users as `target`.
+fn keep_access(file: &File, target: &Path) -> io::Result<()> {
     if let Ok(earlier) = target.metadata() {
         #[cfg(unix)]
         keep_owner(file, &earlier);
         file.set_permissions(earlier.permissions())?;
     }
-    file.sync_all()
+    Ok(())
 }
 
 /// Only root may give a file away, but a user may give it any group of theirs.
@@ -126,8 +130,26 @@ fn name(mut file: &File, target: &Path) -> io::Result<TempPath> {
         }
     }
     let mut copy = Builder::new().make_in(folder(target), |name| File::create_new(name))?;
+    keep_access(copy.as_file(), target)?;
     file.rewind()?;
     io::copy(&mut file, copy.as_file_mut())?;
-    finish(copy.as_file(), target)?;
+    copy.as_file().sync_all()?;
     Ok(copy.into_temp_path())
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_link_to_a_file_that_is_still_to_be_made_stays_a_link() {
+        let folder = tempfile::tempdir().unwrap();
+        let [link, file, ring] = ["link", "file", "ring"].map(|name| folder.path().join(name));
+        std::os::unix::fs::symlink("file", &link).unwrap();
+        write_atomically(&link, "new").unwrap();
+        assert!(link.is_symlink());
+        assert_eq!(std::fs::read(file).unwrap(), b"new");
+        std::os::unix::fs::symlink("ring", &ring).unwrap();
+        assert!(write_atomically(&ring, "new").is_err());
+    }
 }
