@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 
 use ash::vk;
 use rgraph_runtime::ImportImage;
-use rgraph_runtime::plan::Format;
+use rgraph_runtime::plan::{Format, FormatFeatures};
 use rgraph_runtime::raw::{self, Call, Owned};
 
 use crate::queue::Semaphores;
@@ -130,7 +130,10 @@ impl Swapchain {
         let mut offered = offered.of("vkGetPhysicalDeviceSurfaceFormatsKHR")?;
         offered.retain(|it| it.color_space == vk::ColorSpaceKHR::SRGB_NONLINEAR);
         offered.sort_by_key(|it| PREFERRED.iter().take_while(|&&best| best != it.format).count());
-        Ok(offered.iter().filter_map(|it| Format::from_raw(it.format.as_raw())).collect())
+        let known = offered.iter().filter_map(|it| Format::from_raw(it.format.as_raw()));
+        // A swapchain's images must also be ones that the device could make by itself.
+        let features = |format| self.gpu.capabilities().format(format);
+        Ok(known.filter(|&it| features(it).contains(FormatFeatures::COLOR_ATTACHMENT)).collect())
     }
 
     /// Takes another of the [`formats`](Self::formats) for later images.
@@ -283,7 +286,7 @@ impl Swapchain {
         let format = (self.wanted_format.filter(|it| offered.contains(it)))
             .or(offered.first().copied())
             .ok_or_else(|| Error::NoSurface("it has no format for sRGB".into()))?;
-        let info = chain_info(&limits)
+        let info = chain_info(&limits, self.gpu.capabilities().format(format))
             .surface(self.surface.raw)
             .image_format(raw::format(format))
             .image_extent(vk::Extent2D { width: extent[0], height: extent[1] })
@@ -300,7 +303,8 @@ impl Swapchain {
         let images = unsafe { chain.functions.get_swapchain_images(raw) };
         for image in images.of("vkGetSwapchainImagesKHR")? {
             let import = ImportImage::new(image, info.image_format, info.image_extent.into());
-            chain.images.push((import.counts(1, 1, 1).usage(info.image_usage), self.semaphore()?));
+            let import = import.counts(1, 1, 1).usage(info.image_usage).flags(Default::default());
+            chain.images.push((import, self.semaphore()?));
         }
         self.chain = Some(chain);
         Ok(())
@@ -324,22 +328,27 @@ fn image_extent(limits: &vk::SurfaceCapabilitiesKHR, window: [u32; 2]) -> Option
     Some(if current == [u32::MAX; 2] { chosen } else { current }).filter(|it| !it.contains(&0))
 }
 
-/// All of a chain that follows from the surface's limits alone.
-fn chain_info(limits: &vk::SurfaceCapabilitiesKHR) -> vk::SwapchainCreateInfoKHR<'static> {
+/// All of a chain that follows from the surface's limits, and its format's features.
+fn chain_info(
+    limits: &vk::SurfaceCapabilitiesKHR,
+    features: FormatFeatures,
+) -> vk::SwapchainCreateInfoKHR<'static> {
     use vk::{ImageUsageFlags as Usage, SurfaceTransformFlagsKHR as Transform};
     let most = if limits.max_image_count == 0 { u32::MAX } else { limits.max_image_count };
     let upright = limits.supported_transforms.contains(Transform::IDENTITY);
+    let usage = limits.supported_usage_flags & raw::image_usage(features.image_usage());
     // The lowest bit is OPAQUE.
     let alphas = limits.supported_composite_alpha.as_raw();
     vk::SwapchainCreateInfoKHR::default()
         .min_image_count((limits.min_image_count + 1).min(most))
         .image_color_space(vk::ColorSpaceKHR::SRGB_NONLINEAR)
         .image_array_layers(1)
-        .image_usage(Usage::COLOR_ATTACHMENT | (limits.supported_usage_flags & Usage::TRANSFER_DST))
+        .image_usage(Usage::COLOR_ATTACHMENT | (usage & Usage::TRANSFER_DST))
         .pre_transform(if upright { Transform::IDENTITY } else { limits.current_transform })
         .composite_alpha(vk::CompositeAlphaFlagsKHR::from_raw(alphas & alphas.wrapping_neg()))
         .present_mode(vk::PresentModeKHR::FIFO)
-        .clipped(true)
+        // Clipping may skip the fragments of hidden pixels, and with them a pass's other writes.
+        .clipped(false)
 }
 
 #[cfg(test)]
@@ -378,12 +387,17 @@ mod tests {
             supported_usage_flags: vk::ImageUsageFlags::COLOR_ATTACHMENT,
             ..Default::default()
         };
-        let info = chain_info(&narrow);
+        let info = chain_info(&narrow, FormatFeatures::all());
         assert_eq!(
             (info.min_image_count, info.pre_transform, info.composite_alpha, info.image_usage),
             (2, Transform::ROTATE_90, Alpha::PRE_MULTIPLIED, narrow.supported_usage_flags)
         );
         let unbounded = vk::SurfaceCapabilitiesKHR { max_image_count: 0, ..narrow };
-        assert_eq!(chain_info(&unbounded).min_image_count, 3);
+        assert_eq!(chain_info(&unbounded, FormatFeatures::all()).min_image_count, 3);
+        let usage = narrow.supported_usage_flags | vk::ImageUsageFlags::TRANSFER_DST;
+        let wide = vk::SurfaceCapabilitiesKHR { supported_usage_flags: usage, ..narrow };
+        let usages = [FormatFeatures::all(), FormatFeatures::COLOR_ATTACHMENT]
+            .map(|features| chain_info(&wide, features).image_usage);
+        assert_eq!(usages, [usage, narrow.supported_usage_flags]);
     }
 }
