@@ -10,20 +10,26 @@ use crate::{DescriptorSource, Gpu, Result};
 
 rgraph_runtime::opaque_debug!(Buffer);
 
-/// A buffer with every usage. Writes and reads take their turn among the frames.
+/// A buffer in device memory. Writes and reads take their turn among the frames.
 pub struct Buffer {
     object: Deferred<raw::Buffer>,
     whole: BufferRef,
+    pub(crate) usage: Usage,
     import: ImportBuffer,
 }
 
 impl Gpu {
-    /// A buffer of zeros.
+    /// A buffer of zeros, with every usage.
     pub fn buffer(&self, size: u64) -> Result<Buffer> {
-        let (device, shape) = (
-            self.device(),
-            BufferShape { size, usage: Usage::all(), location: MemoryLocation::Device },
-        );
+        self.buffer_for(size, Usage::all())
+    }
+
+    /// A buffer of zeros, for transfers and this usage. A texel view needs a format that allows all
+    /// of its buffer's usage, so one that shaders can't write needs such a buffer.
+    pub fn buffer_for(&self, size: u64, usage: Usage) -> Result<Buffer> {
+        let usage = usage | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
+        let (device, shape) =
+            (self.device(), BufferShape { size, usage, location: MemoryLocation::Device });
         let object = Deferred::new(self, raw::Buffer::new(device, "host buffer", &shape)?);
         let (buffer, usage) = (object.raw(), shape.flags(device));
         // SAFETY: the buffer is bound, and has the usage for an address and for a fill.
@@ -41,6 +47,7 @@ impl Gpu {
         };
         Ok(Buffer {
             object,
+            usage: shape.usage,
             whole: BufferRef { buffer, offset: 0, size, address },
             import: ImportBuffer::new(buffer, 0, size).usage(usage),
         })
@@ -77,13 +84,14 @@ impl Buffer {
 
     /// Writes bytes, after all frames so far and before the next. It doesn't wait.
     pub fn write(&self, offset: u64, bytes: &[u8]) -> Result<()> {
-        // SAFETY: the buffer has every usage, and its destruction is deferred.
-        unsafe { self.object.gpu.write_bytes(self.whole, offset, bytes) }.map(drop)
+        // SAFETY: the buffer is a transfer's destination, and its destruction is deferred.
+        unsafe { self.gpu().write_bytes(self.gpu().commands()?, self.whole, offset, bytes) }
+            .map(drop)
     }
 
     /// Waits for all frames so far, and returns its bytes.
     pub fn read(&self) -> Result<Vec<u8>> {
-        // SAFETY: the buffer is alive, and has every usage.
+        // SAFETY: the buffer is alive, and a transfer's source.
         unsafe { self.object.gpu.read_bytes(self.whole) }
     }
 

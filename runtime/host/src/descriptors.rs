@@ -61,10 +61,10 @@ impl DescriptorSource<'_> {
             )
         };
         let sampler = |sampler: &Sampler| ours(&sampler.0.gpu).then(|| sampler.raw());
-        let bytes = |buffer: &Buffer, most: u32| {
+        let bytes = |buffer: &Buffer, usage: Usage, most: u32| {
             let info =
                 vk::DescriptorBufferInfo { buffer: buffer.raw(), offset: 0, range: buffer.size() };
-            (ours(buffer.gpu()) && info.range <= most.into())
+            (ours(buffer.gpu()) && buffer.usage.contains(usage) && info.range <= most.into())
                 .then_some(DescriptorValue::Buffer(info))
         };
         let limits = gpu.device().limits();
@@ -80,10 +80,10 @@ impl DescriptorSource<'_> {
                 sampled(texture)?.sampler(sampler(it)?)
             }
             (Self::Buffer(buffer), Type::UNIFORM_BUFFER) => {
-                return bytes(buffer, limits.max_uniform_buffer_range);
+                return bytes(buffer, Usage::UNIFORM, limits.max_uniform_buffer_range);
             }
             (Self::Buffer(buffer), Type::STORAGE_BUFFER) => {
-                return bytes(buffer, limits.max_storage_buffer_range);
+                return bytes(buffer, Usage::STORAGE, limits.max_storage_buffer_range);
             }
             _ => return None,
         }))

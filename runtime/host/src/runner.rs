@@ -9,7 +9,7 @@ use rgraph_runtime::{
 };
 
 use crate::queue::Semaphores;
-use crate::staging::{Picture, check_room, filled_region};
+use crate::staging::Picture;
 use crate::{Commands, Error, Gpu, Result, Screen, Submission};
 
 rgraph_runtime::opaque_debug!(Runner, HostFrame<'_>, PreparedFrame<'_>);
@@ -104,7 +104,7 @@ impl Runner {
         self.wait_idle()?;
         // SAFETY: the instance holds the resource, gives its layout, and made it a transfer's source.
         unsafe {
-            match self.picture(name)? {
+            match picture(&self.instance, name)? {
                 Some(picture) => self.gpu.read_level(picture, mip),
                 None => self.gpu.read_bytes(self.instance.buffer(name)?),
             }
@@ -112,33 +112,30 @@ impl Runner {
     }
 
     /// Fills a persistent resource, as [`read`](Self::read) would return it, and makes it valid.
-    /// A buffer may be given fewer bytes than it has. It waits for the device.
+    /// A buffer may be given fewer bytes than it has. It waits for the device. If the bytes
+    /// can't be sent, the resource stays as it was.
     pub fn write<'n>(&mut self, resource: impl Into<&'n str>, bytes: &[u8]) -> Result<()> {
         let name = resource.into();
         check_device(&self.gpu, self.instance.program())?;
-        // Bytes that don't fit must not leave it valid.
-        match self.instance.image_shape(name) {
-            Ok(shape) => filled_region(&self.gpu, shape, 0, bytes).map(drop)?,
-            Err(_) => check_room(self.instance.buffer_shape(name)?.size, 0, bytes)?,
-        }
-        // SAFETY: both submissions are waited for here, and the instance holds the resource,
-        // gives its layout, and made it a transfer's destination.
-        let mut fill = || unsafe {
-            self.gpu
-                .wait(self.gpu.transfer(|it| Ok(self.instance.initialize(it.commands, name)?))?)?;
-            self.gpu.wait(match self.picture(name)? {
-                Some(picture) => self.gpu.write_level(picture, 0, bytes)?,
-                None => self.gpu.write_bytes(self.instance.buffer(name)?, 0, bytes)?,
+        let (gpu, commands) = (&self.gpu, self.gpu.commands()?);
+        // SAFETY: the submission is waited for here, and the instance holds the resource, gives
+        // its layout, and made it a transfer's destination.
+        let submission = unsafe {
+            self.instance.initialize_with(commands.raw(), name, |instance| {
+                match picture(instance, name)? {
+                    Some(picture) => gpu.write_level(commands, picture, 0, bytes),
+                    None => gpu.write_bytes(commands, instance.buffer(name)?, 0, bytes),
+                }
             })
-        };
-        fill().inspect_err(|_| self.gpu.settle())
+        }?;
+        gpu.wait(submission).inspect_err(|_| gpu.settle())
     }
+}
 
-    fn picture(&self, name: &str) -> Result<Option<Picture<'_>>> {
-        let Ok(shape) = self.instance.image_shape(name) else { return Ok(None) };
-        let image = self.instance.image(name)?;
-        Ok(Some(Picture { image: image.image, shape, layout: image.layout }))
-    }
+fn picture<'a>(instance: &'a Instance, name: &str) -> Result<Option<Picture<'a>>> {
+    let Ok(shape) = instance.image_shape(name) else { return Ok(None) };
+    let image = instance.image(name)?;
+    Ok(Some(Picture { image: image.image, shape, layout: image.layout }))
 }
 
 impl Drop for Runner {

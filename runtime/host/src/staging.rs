@@ -7,7 +7,7 @@ use rgraph_runtime::raw::{self, ANYTHING, BufferShape, ImageShape};
 use rgraph_runtime::{BufferRef, MemoryLocation};
 
 use crate::queue::Deferred;
-use crate::{Error, Gpu, Result, Submission};
+use crate::{Commands, Error, Gpu, Result, Submission};
 
 const HOST_READ: Scope = Scope::new(Stages::HOST, Access::HOST_READ);
 
@@ -83,7 +83,7 @@ fn region(shape: &ImageShape, mip: u32, usage: Usage) -> Result<(vk::BufferImage
 }
 
 /// The region of a mip level that `bytes` fill exactly.
-pub(crate) fn filled_region(
+fn filled_region(
     gpu: &Gpu,
     shape: &ImageShape,
     mip: u32,
@@ -106,7 +106,7 @@ pub(crate) fn filled_region(
 }
 
 /// Refuses bytes that reach past the end of a buffer of size `room`.
-pub(crate) fn check_room(room: u64, offset: u64, bytes: &[u8]) -> Result<()> {
+fn check_room(room: u64, offset: u64, bytes: &[u8]) -> Result<()> {
     let size = bytes.len() as u64;
     if offset.checked_add(size).is_some_and(|end| end <= room) {
         return Ok(());
@@ -138,7 +138,19 @@ impl Gpu {
         &self,
         work: impl FnOnce(Recording<'_>) -> Result<()>,
     ) -> Result<Submission> {
-        let commands = self.commands()?;
+        // SAFETY: the caller's promise is passed on.
+        unsafe { self.transfer_after(self.commands()?, work) }
+    }
+
+    /// The same, after what `commands` holds.
+    ///
+    /// # Safety
+    /// As for [`Gpu::submit`], and `commands` is outside a render pass.
+    unsafe fn transfer_after(
+        &self,
+        commands: Commands,
+        work: impl FnOnce(Recording<'_>) -> Result<()>,
+    ) -> Result<Submission> {
         let recording = Recording { device: self.device().raw(), commands: commands.raw() };
         recording.barrier(ANYTHING);
         work(recording)?;
@@ -148,9 +160,10 @@ impl Gpu {
     }
 
     /// # Safety
-    /// As for [`Gpu::submit`], of what `copy` records to read the staging buffer.
+    /// As for [`Gpu::submit`], of `commands` and of what `copy` adds to read the staging buffer.
     unsafe fn send(
         &self,
+        commands: Commands,
         bytes: &[u8],
         copy: impl FnOnce(Recording<'_>, vk::Buffer),
     ) -> Result<Submission> {
@@ -165,7 +178,7 @@ impl Gpu {
         staging.flush()?;
         // SAFETY: the caller's promise is passed on.
         unsafe {
-            self.transfer(|recording| {
+            self.transfer_after(commands, |recording| {
                 copy(recording, staging.raw());
                 Ok(())
             })
@@ -195,9 +208,11 @@ impl Gpu {
     }
 
     /// # Safety
-    /// `target` is a transfer's destination, and lives until the submission has finished.
+    /// `target` is a transfer's destination, and lives until the submission has finished. What
+    /// `commands` holds goes first, and is as [`Gpu::submit`] needs it.
     pub(crate) unsafe fn write_bytes(
         &self,
+        commands: Commands,
         target: BufferRef,
         offset: u64,
         bytes: &[u8],
@@ -205,12 +220,13 @@ impl Gpu {
         let size = bytes.len() as u64;
         check_room(target.size, offset, bytes)?;
         if bytes.is_empty() {
-            return Ok(Submission::default());
+            // SAFETY: the caller vouches for the commands.
+            return unsafe { self.submit([commands]) };
         }
         let region = vk::BufferCopy { src_offset: 0, dst_offset: target.offset + offset, size };
         // SAFETY: the region lies in both buffers, and the caller vouches for the target.
         unsafe {
-            self.send(bytes, |it, staging| {
+            self.send(commands, bytes, |it, staging| {
                 it.device.cmd_copy_buffer(it.commands, staging, target.buffer, &[region])
             })
         }
@@ -229,9 +245,11 @@ impl Gpu {
     }
 
     /// # Safety
-    /// `picture` is as described, and lives until the submission has finished.
+    /// `picture` is as described, and lives until the submission has finished. What `commands`
+    /// holds goes first, and is as [`Gpu::submit`] needs it.
     pub(crate) unsafe fn write_level(
         &self,
+        commands: Commands,
         picture: Picture<'_>,
         mip: u32,
         bytes: &[u8],
@@ -240,7 +258,7 @@ impl Gpu {
         let region = filled_region(self, picture.shape, mip, bytes)?;
         // SAFETY: the region and the usage have been checked, and the caller vouches for the image.
         unsafe {
-            self.send(bytes, |it, staging| {
+            self.send(commands, bytes, |it, staging| {
                 picture.visit(it, TO, || {
                     it.device.cmd_copy_buffer_to_image(
                         it.commands,

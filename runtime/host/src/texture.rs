@@ -173,7 +173,8 @@ impl Texture {
     /// the next. It doesn't wait.
     pub fn write(&self, mip: u32, bytes: &[u8]) -> Result<()> {
         // SAFETY: frames leave it in its layout, and its destruction is deferred.
-        unsafe { self.gpu().write_level(self.picture(), mip, bytes) }.map(drop)
+        unsafe { self.gpu().write_level(self.gpu().commands()?, self.picture(), mip, bytes) }
+            .map(drop)
     }
 
     /// Waits for all frames so far, and returns all layers of one mip level, tightly packed.

@@ -4,14 +4,14 @@
 use std::sync::Arc;
 
 use rgraph_host::{Gpu, Runner};
-use rgraph_plan::{Feature, Graph, Requirements};
+use rgraph_plan::{Feature, FormatFeatures, Graph, Requirements};
 use rgraph_runtime::{
     HostPass, ImportAccelerationStructure, Program, ProgramSettings, ash, bytemuck, vk,
 };
 use rgraph_tests::gpu::*;
 
 use crate::imports::filled;
-use crate::{assert_refused, nothing};
+use crate::{assert_refused, format, nothing};
 
 fn glsl_graph(text: &str, shader: &str) -> Arc<Graph> {
     let shader = format!("#version 460\n{shader}");
@@ -67,6 +67,33 @@ fn texel_buffers_and_volumes() {
             [read(&mut runner, "wide"), read(&mut runner, "volume")],
             [[50, 2, 3, 4], [51, 3, 4, 5]]
         );
+    });
+}
+
+#[test]
+fn a_texel_view_must_allow_the_usage_that_the_host_added() {
+    let graph = glsl_graph(
+        r#"graph Test {
+            import buffer triples: u32[3]
+            export buffer result: u32[1]
+            compute Last { shader "test.comp"; sample triples.view(R32G32B32_UINT); write result; dispatch count 1 }
+        }"#,
+        "layout(binding = 0) uniform utextureBuffer triples;
+        layout(binding = 1) writeonly buffer Out { uint at[]; } result;
+        void main() { result.at[0] = texelFetch(triples, 0).z; }",
+    );
+    with_gpu(&graph, |gpu| {
+        let mut runner = runner(gpu, &graph, [1, 1]);
+        let usage = runner.instance().buffer_shape("triples").unwrap().usage;
+        let [wide, narrow] = [gpu.buffer(12), gpu.buffer_for(12, usage)].map(Result::unwrap);
+        let outcome = try_submit(&mut runner, |it| it.import_buffer("triples", wide.import()));
+        let features = gpu.capabilities().format(format("R32G32B32_UINT"));
+        if !features.contains(FormatFeatures::STORAGE_TEXEL_BUFFER) {
+            assert_refused(outcome, "STORAGE_TEXEL_BUFFER, but the graph needs one without it");
+        }
+        narrow.write(0, bytemuck::cast_slice(&[4_u32, 5, 6])).unwrap();
+        frame(&mut runner, |it| it.import_buffer("triples", narrow.import()));
+        assert_eq!(read(&mut runner, "result"), [6]);
     });
 }
 

@@ -108,6 +108,30 @@ fn the_host_can_fill_a_persistent_resource() {
 }
 
 #[test]
+fn a_fill_that_is_never_submitted_leaves_the_resource_as_it_was() {
+    let graph = graph(
+        "persistent buffer kept: u32[1] initial(7)
+        export buffer seen: u32[1]
+        transfer Look { copy kept to seen }",
+    );
+    with_gpu(&graph, |gpu| {
+        let (mut runner, commands) = (runner(gpu, &graph, [1, 1]), gpu.commands().unwrap());
+        // SAFETY: the commands are recording, and are dropped.
+        let failed = unsafe {
+            runner.instance_mut().initialize_with(commands.raw(), "kept", |instance| {
+                instance.buffer("kept").unwrap();
+                Err::<(), _>(rgraph_host::Error::Transfer("planted".into()))
+            })
+        };
+        drop(commands);
+        assert_refused(failed, "planted");
+        assert!(runner.instance().buffer("kept").is_err());
+        frame(&mut runner, nothing);
+        assert_eq!(read(&mut runner, "seen"), [7]);
+    });
+}
+
+#[test]
 fn a_depth_history_gets_its_first_contents() {
     let graph = graph(
         r#"

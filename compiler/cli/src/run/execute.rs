@@ -83,7 +83,8 @@ impl<'a> Session<'a> {
                     to,
                 )),
                 (Ownership::Import { .. }, ResourceKind::Buffer(_)) => {
-                    Some(Import::Buffer(gpu.buffer(runner.instance().buffer_shape(name)?.size)?))
+                    let shape = runner.instance().buffer_shape(name)?;
+                    Some(Import::Buffer(gpu.buffer_for(shape.size, shape.usage)?))
                 }
                 (Ownership::Import { .. }, _) => Some(Import::AccelerationStructure),
                 _ => None,

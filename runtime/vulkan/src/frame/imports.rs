@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use ash::vk;
-use rgraph_plan::{Ownership, ResourceId, Side, Size, Usage};
+use rgraph_plan::{Format, FormatFeatures, Ownership, ResourceId, Side, Size, Usage};
 
 use super::Frame;
 use crate::raw::{self, BufferShape, ImageShape};
@@ -58,12 +58,26 @@ fn check_buffer(
     name: &str,
     given: &ImportBuffer,
     shape: &BufferShape,
+    views: impl Iterator<Item = Format>,
 ) -> Result<()> {
     let whole = given.size != vk::WHOLE_SIZE && given.offset.checked_add(given.size).is_some();
     expect(name, "size", whole && given.size >= shape.size, given.size, shape.size)?;
     if let Some(usage) = given.usage {
         let needed = shape.flags(device);
         expect(name, "usage", usage.contains(needed), usage, needed)?;
+        // A view's format must allow all that its buffer was created for.
+        for format in views {
+            use vk::BufferUsageFlags as Vk;
+            for (flag, feature) in [
+                (Vk::UNIFORM_TEXEL_BUFFER, FormatFeatures::UNIFORM_TEXEL_BUFFER),
+                (Vk::STORAGE_TEXEL_BUFFER, FormatFeatures::STORAGE_TEXEL_BUFFER),
+            ] {
+                let fits =
+                    !usage.contains(flag) || device.capabilities().format(format).contains(feature);
+                let needed = format_args!("one without it, to view it as {format} on this device");
+                expect(name, "usage", fits, flag, needed)?;
+            }
+        }
     }
     let limits = device.limits();
     for (usage, alignment) in [
@@ -132,6 +146,7 @@ impl Frame<'_> {
             name,
             &given,
             self.instance.buffer_shape(name)?,
+            self.instance.setup.views.formats_of(id),
         )?;
         let ImportBuffer { buffer, offset, stamp, .. } = given;
         self.take(id, Target { buffer, offset, stamp, ..Target::default() })

@@ -81,18 +81,38 @@ impl Instance {
     /// `commands` is recording outside a render pass. It is submitted before the next frame, and
     /// finishes before the instance is configured, reloaded or dropped.
     pub unsafe fn initialize(&mut self, commands: vk::CommandBuffer, name: &str) -> Result<()> {
+        // SAFETY: the caller's promise is passed on.
+        unsafe { self.initialize_with(commands, name, |_| Ok(())) }
+    }
+
+    /// [Initializes](Self::initialize) it, and has the host record its own contents and `submit`.
+    /// After an error, the resource is as it was before.
+    ///
+    /// # Safety
+    /// As for [`initialize`](Self::initialize), but `commands` is never submitted if `submit` fails.
+    pub unsafe fn initialize_with<T, E: From<Error>>(
+        &mut self,
+        commands: vk::CommandBuffer,
+        name: &str,
+        submit: impl FnOnce(&Self) -> Result<T, E>,
+    ) -> Result<T, E> {
         let (id, lasting) = self.resting(name)?;
         let (Role::Persistent, Some(at)) = (&lasting.role, self.setup.lasting_of[id.index()])
         else {
-            return Err(Error::not_a(name, "is not a persistent resource"));
+            return Err(Error::not_a(name, "is not a persistent resource").into());
         };
         let resource = &self.setup.graph()[id];
         // SAFETY: the caller vouches for the command buffer.
         unsafe { lasting.bring_to_rest(self.setup.device().raw(), commands, resource) };
-        let state = resource.exit();
-        (self.setup.lasting[at].state, self.setup.lasting[at].valid) = (state, true);
-        self.held.keep(&mut self.setup.lasting[at].forerunners, self.submitted + 1);
-        Ok(())
+        let (state, mut before) = (resource.exit(), lasting.clone());
+        let lasting = &mut self.setup.lasting[at];
+        (lasting.state, lasting.valid, lasting.forerunners) = (state, true, None);
+        let outcome = submit(self);
+        match outcome {
+            Ok(_) => self.held.keep(&mut before.forerunners, self.submitted + 1),
+            Err(_) => self.setup.lasting[at] = before,
+        }
+        outcome
     }
 
     /// The descriptors of a host set that name the graph's own resources, for the host to write.

@@ -56,3 +56,50 @@ pub(super) fn check_descriptors(
     }
     Ok(())
 }
+
+/// Refuses more resources than one stage of a pipeline may have. Samplers and acceleration
+/// structures don't count, and a fragment shader's colour attachments do.
+pub(super) fn check_resources(
+    limits: &vk::PhysicalDeviceLimits,
+    bindings: &[vk::DescriptorSetLayoutBinding<'_>],
+    stage: vk::ShaderStageFlags,
+    colors: usize,
+    pass: &str,
+) -> Result<(), Error> {
+    let counted = bindings.iter().filter(|it| {
+        it.stage_flags.contains(stage)
+            && ![Type::SAMPLER, Type::ACCELERATION_STRUCTURE_KHR].contains(&it.descriptor_type)
+    });
+    let colors = if stage == vk::ShaderStageFlags::FRAGMENT { colors as u64 } else { 0 };
+    let count = counted.map(|it| u64::from(it.descriptor_count)).sum::<u64>() + colors;
+    Error::within(count, limits.max_per_stage_resources, "maxPerStageResources", || {
+        format!("the count of resources in a stage of `{pass}`")
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stage_counts_what_it_sees_but_no_sampler() {
+        use vk::ShaderStageFlags as Stage;
+        let limits = vk::PhysicalDeviceLimits { max_per_stage_resources: 8, ..Default::default() };
+        let bindings = [
+            (Type::SAMPLED_IMAGE, Stage::ALL),
+            (Type::STORAGE_BUFFER, Stage::ALL),
+            (Type::SAMPLER, Stage::ALL),
+            (Type::UNIFORM_BUFFER, Stage::COMPUTE),
+        ]
+        .map(|(ty, stages)| {
+            let binding = vk::DescriptorSetLayoutBinding::default();
+            binding.descriptor_type(ty).descriptor_count(4).stage_flags(stages)
+        });
+        let fits =
+            [(Stage::VERTEX, 1), (Stage::FRAGMENT, 0), (Stage::FRAGMENT, 1), (Stage::COMPUTE, 0)]
+                .map(|(stage, colors)| {
+                    check_resources(&limits, &bindings, stage, colors, "").is_ok()
+                });
+        assert_eq!(fits, [true, true, false, false]);
+    }
+}

@@ -228,6 +228,20 @@ impl Program {
         )
     }
 
+    /// The bindings of a layout, apart from the sets whose layouts the host vouches for.
+    fn counted_bindings(
+        &self,
+        id: LayoutId,
+    ) -> Result<Vec<vk::DescriptorSetLayoutBinding<'static>>, Error> {
+        let mut bindings = Vec::new();
+        for set in self.graph()[id].sets.iter().map(|&set| &self.graph()[set]) {
+            if self.layout_of_the_host(set).is_none() {
+                bindings.extend(self.bindings_of(set)?);
+            }
+        }
+        Ok(bindings)
+    }
+
     pub(crate) fn layout_of(&self, id: LayoutId) -> Result<vk::PipelineLayout, Error> {
         let (device, layout) = (self.device(), &self.graph()[id]);
         self.cached(
@@ -250,12 +264,7 @@ impl Program {
                 )?;
                 let sets = layout.sets.iter().map(|&set| self.set_layout_of(set));
                 let sets = sets.collect::<Result<Vec<_>, _>>()?;
-                let mut bindings = Vec::new();
-                for set in layout.sets.iter().map(|&set| &self.graph()[set]) {
-                    if self.layout_of_the_host(set).is_none() {
-                        bindings.extend(self.bindings_of(set)?);
-                    }
-                }
+                let bindings = self.counted_bindings(id)?;
                 check_descriptors(limits, &bindings, || format!("layout `{}`", layout.name))?;
                 let push = (layout.push_size > 0).then(|| vk::PushConstantRange {
                     stage_flags: raw::shader_stages(&layout.push_stages),

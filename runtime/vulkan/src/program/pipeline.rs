@@ -8,6 +8,7 @@ use rgraph_plan::{
 };
 
 use super::Program;
+use super::limits::check_resources;
 use crate::raw::{self, Owned};
 use crate::{Device, Error, c_string};
 
@@ -57,9 +58,12 @@ impl Program {
                 let layout = self.layout_of(pipeline.layout)?;
                 let entries = || pipeline.modules.iter().map(|&module| &graph[module].entry);
                 let names: Vec<CString> = entries().map(|entry| c_string(&entry.name)).collect();
+                let bindings = self.counted_bindings(pipeline.layout)?;
+                let colors = pipeline.graphics.as_ref().map_or(0, |state| state.targets.len());
                 let mut stages = Vec::new();
                 for ((&module, entry), name) in pipeline.modules.iter().zip(entries()).zip(&names) {
                     let stage = vk::ShaderStageFlags::from_raw(entry.stage.flag());
+                    check_resources(device.limits(), &bindings, stage, colors, pass)?;
                     stages.push(
                         vk::PipelineShaderStageCreateInfo::default()
                             .stage(stage)

@@ -130,6 +130,11 @@ impl Views {
         self.get(*self.ids.get(&self.key(view)?)?, target)
     }
 
+    /// The formats in which the graph views an import.
+    pub fn formats_of(&self, import: ResourceId) -> impl Iterator<Item = Format> {
+        self.of_import.get(&import).into_iter().flatten().map(|&view| self.all[view].0.format)
+    }
+
     /// Takes a view out, so that it can outlive the others.
     pub fn take(&mut self, view: &View) -> Vec<Made> {
         let id = self.key(view).and_then(|key| self.ids.get(&key));
