@@ -4,6 +4,8 @@
 
 mod accuracy;
 mod contact;
+#[path = "../common/edited_library.rs"]
+mod edited_library;
 mod faults;
 mod framing;
 #[path = "../common/modes.rs"]

@@ -4,6 +4,8 @@ mod captures;
 mod domains;
 #[path = "../common/edited.rs"]
 mod edited;
+#[path = "../common/edited_library.rs"]
+mod edited_library;
 #[allow(dead_code)]
 #[path = "../renderer/fixtures.rs"]
 mod fixtures;

@@ -3,6 +3,7 @@
 use rgraph_renderer::Visibility;
 
 use crate::edited::compile_edited;
+use crate::edited_library::bundle_with;
 use crate::stage::{OFF, Stage};
 
 #[test]
@@ -29,5 +30,21 @@ fn a_twentieth_of_a_pixel_and_motion_without_a_past_are_caught() {
         for fault in ["a new entity", "missing geometry"] {
             assert_eq!(says(fault), !result.name.contains("direct"), "{result:?}");
         }
+    }
+}
+
+/// NVIDIA's filter has weights of 8 bits and rounds its result to 16, and lavapipe's does neither.
+#[test]
+fn a_filter_that_rounds_is_not_taken_for_a_shift() {
+    let exact = "return textureSampleLevel(previousColor, bilinear, uv, 0.0);";
+    let rounding = "
+        let place = (round((uv * push.historySize - 0.5) * 256.0) / 256.0 + 0.5) / push.historySize;
+        let tap = textureSampleLevel(previousColor, bilinear, place, 0.0);
+        return vec4f(nearestHalf(tap.rgb * 1.00001), tap.a);";
+    let mut stage = Stage::new(OFF, Visibility::Direct);
+    // SAFETY: the compiler has just made the bundle.
+    unsafe { stage.renderer.reload_shaders(&[&bundle_with(&[(exact, rounding)])]) }.unwrap();
+    for result in stage.renderer.self_test().unwrap() {
+        assert_eq!(result.problems, [""; 0], "{}", result.name);
     }
 }

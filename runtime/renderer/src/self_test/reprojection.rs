@@ -3,7 +3,8 @@
 //! A sprite paints the first frame with a ramp and the second with grey samples among black and
 //! white ones. At the grey ones, history is neither clipped nor doubted. Two more runs with flat
 //! first frames tell what the resolve makes of each level of history, and so its output gives the
-//! place on the ramp.
+//! place on the ramp. Each ramp is painted both rising and falling: a shift of history moves the two
+//! outputs opposite ways, while a filter that rounds to 16 bits moves both the same way.
 //!
 //! Only the first frame has jitter here. The resolve moves a sample that is off its pixel's centre
 //! along history's slope, which would look like a shift of history. Under scaling, samples are off
@@ -17,10 +18,11 @@ use crate::{Error, Renderer, Sampling, Snapshot, Sprite, Wrap};
 
 /// The ramp starts again after so many of the scene's pixels. Levels are of 255.
 const PERIOD: u32 = 16;
-const LOWEST: u32 = 68;
+/// It is dark, where a 16-bit float has finer steps.
+const LOWEST: u32 = 4;
 const SLOPE: u32 = 8;
 const HIGHEST: u32 = LOWEST + SLOPE * (PERIOD - 1);
-const GREY: u32 = 128;
+const GREY: u32 = 64;
 /// Filters reach this many pixels, so nothing nearer to an edge or to the ramp's end is measured.
 const MARGIN: i32 = 4;
 /// With a smaller share of history, a pixel counts as having taken none.
@@ -98,7 +100,11 @@ pub fn measure(
         Ok([history, painted(renderer, fixture, &snapshots[1], [0.0; 2], &mottled)?])
     };
     let ([_, low], [_, high]) = (run(&|_, _| LOWEST)?, run(&|_, _| HIGHEST)?);
-    let ramps = [run(&|x, _| LOWEST + SLOPE * x)?, run(&|_, y| LOWEST + SLOPE * y)?];
+    let mut along = |axis: usize| -> Result<_, Error> {
+        let rise = |x, y| SLOPE * [x, y][axis];
+        Ok([run(&|x, y| LOWEST + rise(x, y))?, run(&|x, y| HIGHEST - rise(x, y))?])
+    };
+    let ramps = [along(0)?, along(1)?];
 
     let (stats, size) =
         (renderer.stats().expect("frames have been rendered"), fixture.rect().size());
@@ -134,11 +140,13 @@ pub fn measure(
         }
         with_history += 1;
         let quarter = &mut errors[pixel.cmplt(center).bitmask() as usize];
-        for (axis, [history, output]) in ramps.iter().enumerate() {
+        for (axis, pair) in ramps.iter().enumerate() {
             let along = (from * scale)[axis] % PERIOD as f32;
             if (MARGIN as f32..(PERIOD as i32 - MARGIN) as f32).contains(&along) {
-                let taken = LOWEST as f32 + (output.at(pixel) - low.at(pixel)) / share;
-                let error = (taken - history.between(from)) / (SLOPE as f32 * scale[axis]);
+                let [rising, falling] = pair
+                    .each_ref()
+                    .map(|[history, output]| output.at(pixel) / share - history.between(from));
+                let error = (rising - falling) / (2.0 * SLOPE as f32 * scale[axis]);
                 let offset = ((pixel.as_vec2() + 0.5) * scale).fract()[axis] - 0.5;
                 quarter[axis].push(Vec2::new(offset, error));
             }
