@@ -17,11 +17,13 @@ pub(crate) const SETTINGS: [&CStr; 3] = [
 ];
 
 /// Messages that tell of no fault: on the layer's own settings, such as one that it doesn't know,
-/// and on an output that the next stage doesn't read, which a shared vertex shader often has.
-const REMARKS: [&CStr; 3] = [
+/// on an output that the next stage doesn't read, which a shared vertex shader often has, and on
+/// an instance's function that is asked of a device, as a loader or another layer may do.
+const REMARKS: [&CStr; 4] = [
     c"VALIDATION-SETTINGS",
     c"UNASSIGNED-CoreValidation-Shader-OutputNotConsumed",
     c"WARNING-Shader-OutputNotConsumed",
+    c"WARNING-vkGetDeviceProcAddr-device",
 ];
 
 /// One fault in a loop can give millions of messages, and the first say it all.

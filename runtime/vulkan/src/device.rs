@@ -169,8 +169,12 @@ pub unsafe fn capabilities(
             .filter_map(|extension| extension.extension_name_as_c_str().ok())
             .map(|name| name.to_string_lossy().into_owned())
             .collect();
-        let features = features::offered(instance, physical, &extensions);
+        let mut features = features::offered(instance, physical, &extensions);
         let properties = Properties::of(instance, physical, &features);
+        if properties.v12.driver_id != vk::DriverId::MESA_LLVMPIPE {
+            // It only serves to get round a fault of lavapipe's, and older layers don't know it.
+            features.remove(&Feature::DynamicRenderingUnusedAttachments);
+        }
         let limits = Limit::ALL.iter().map(|&limit| (limit, properties.limit(limit))).collect();
         let formats = Format::all().map(|format| {
             let mut offered = vk::FormatProperties3::default();
