@@ -31,7 +31,7 @@ pub enum Error {
     Verify(#[from] VerifyError),
     #[error(transparent)]
     UnknownName(#[from] UnknownName),
-    #[error("the device lacks {}", .0.iter().map(Missing::to_string).collect::<Vec<_>>().join("; "))]
+    #[error("the device lacks {}", .0.iter().map(lack).collect::<Vec<_>>().join("; "))]
     Unsupported(Vec<Missing>),
     #[error("the device has no Vulkan 1.3 functions: make its instance with `apiVersion` 1.3")]
     ApiVersion,
@@ -142,5 +142,15 @@ pub trait Call<T> {
 impl<T> Call<T> for VkResult<T> {
     fn of(self, call: &'static str) -> Result<T> {
         self.map_err(|result| Error::Vulkan { call, result })
+    }
+}
+
+/// A device's features and extensions are those that it was made with, whatever its GPU offers.
+fn lack(missing: &Missing) -> String {
+    match missing {
+        Missing::Feature(_) | Missing::Extension(_) => {
+            format!("{missing} (not supported, or not enabled and listed in `DeviceFeatures`)")
+        }
+        _ => missing.to_string(),
     }
 }

@@ -96,7 +96,7 @@ fn a_variant_that_needs_a_disabled_feature_is_refused() {
         let mut runner = runner(gpu, &graph, [1, 1]);
         assert_refused(
             runner.instance_mut().configure(&config(&graph, [1, 1], &[("fancy", "true")])),
-            "lacks the feature fillModeNonSolid",
+            "lacks the feature fillModeNonSolid (not supported, or not enabled",
         );
         assert_eq!(runner.instance().variant(), plain);
     });
