@@ -1,6 +1,7 @@
 //! Renaming changes a name and nothing else, or is refused.
 
 use rgraph_compiler::editor::Kind;
+use rgraph_compiler::{Code, Diagnostic};
 use rgraph_editor_tests::Editor;
 use rgraph_plan::Graph;
 use serde_json::json;
@@ -132,8 +133,11 @@ fn rename_all(folder: &str, one_in: usize) -> usize {
     let (mut editor, mut compiler) = (Editor::in_folder(&root, settings), compiler());
     let plans = |compiler: &mut rgraph_compiler::Compiler| -> Vec<_> {
         let outputs = graph_files(folder).into_iter().map(|path| compiler.compile(path));
+        // This warning compares the names of fields with the shader's.
+        let faults =
+            |all: &[Diagnostic]| all.iter().filter(|it| it.code != Code::FieldOrder).count();
         outputs
-            .map(|it| (it.diagnostics.len(), it.graphs.iter().map(skeleton).collect::<Vec<_>>()))
+            .map(|it| (faults(&it.diagnostics), it.graphs.iter().map(skeleton).collect::<Vec<_>>()))
             .collect()
     };
     let before = plans(&mut compiler);
