@@ -2,6 +2,8 @@
 
 /// Bytes of graph text, with all that it uses.
 pub const SOURCE_BYTES: usize = 16 << 20;
+/// Words, paths and symbols in that text. Parsing costs time and memory for each.
+pub const TOKENS: usize = 2_000_000;
 /// Files that a graph file uses, directly or not.
 pub const FILES: usize = 1024;
 /// Brackets or blocks inside one another; also calls, lists, records and constants.

@@ -6,10 +6,9 @@ use rgraph_spirv::{FileName, Files, SourceFile};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diagnostic::{Code, Outcome, Problem, Report, listed};
-use crate::limits;
 use crate::source::{Sources, Span};
 use crate::syntax::ast::{Assert, Block, FileItem, GraphItem, Name, Statement, StatementKind};
-use crate::syntax::parse;
+use crate::syntax::{Size, parse};
 
 type Statements = Arc<Block<FileItem>>;
 
@@ -43,7 +42,7 @@ impl Parsed {
 
 /// The help for a `path` that [`Files::find`] did not find.
 pub fn where_paths_lead(path: &str) -> String {
-    if !path.starts_with("std/") {
+    if !path.replace('\\', "/").starts_with("std/") {
         return "paths are relative to the file that names them, then to each `-I` folder".into();
     }
     let names = rgraph_shaders::FILES.iter().map(|(name, _)| *name);
@@ -86,16 +85,11 @@ impl Unit {
     ) -> Self {
         let mut unit = Self::default();
         let mut seen = FxHashSet::from_iter([files.identity(&root.name)]);
-        let (mut queue, mut bytes) = (vec![root], 0);
+        let (mut queue, mut size) = (vec![root], Size::default());
         while let Some(file) = queue.get(unit.files.len()).cloned() {
             let index = unit.sources.add(file.clone());
-            let start = Span { file: index, start: 0, end: 0 };
-            bytes += file.text.len();
-            if bytes > limits::SOURCE_BYTES {
-                let help = "write repeated passes as a `for` loop or a `subgraph`";
-                report.add(Problem::limit("bytes of text", limits::SOURCE_BYTES, start, help));
-            } else if queue.len() > limits::FILES {
-                report.add(Problem::limit("files", limits::FILES, start, "join some of them"));
+            if index == 0 {
+                report.take(size.add(&file.text, Span { file: 0, start: 0, end: 0 }));
             }
             if report.should_stop() {
                 break;
@@ -103,9 +97,11 @@ impl Unit {
             let block = parsed.get(&file, index, report);
             for statement in block.iter() {
                 match &statement.kind {
+                    _ if report.should_stop() => break,
                     StatementKind::Item(FileItem::Use(path)) => {
                         match report.take(used_file(path, &file.name, files)) {
                             Some(used) if seen.insert(files.identity(&used.name)) => {
+                                report.take(size.add(&used.text, path.span));
                                 queue.push(used)
                             }
                             Some(_) => {}

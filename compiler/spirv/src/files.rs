@@ -108,8 +108,9 @@ impl Files {
         &self.include
     }
 
-    /// The file that `from` means by `path`, if there is one.
+    /// The file that `from` means by `path`, if there is one. On every system, `\` is `/`.
     pub fn find(&mut self, path: &str, from: &FileName) -> Option<FileName> {
+        let path = &path.replace('\\', "/");
         let in_library = |name: String| rgraph_shaders::file(&name).map(|_| FileName::Std(name));
         match from {
             _ if path.starts_with("std/") => in_library(path.to_owned()),

@@ -44,6 +44,12 @@ fn refuses_body(what: &str, body: &str) {
 #[test]
 fn text() {
     refuses("bytes of text", &" ".repeat((16 << 20) + 1));
+    for dense in ["?\n?\n", "1,", "use \"a\"\n"] {
+        refuses("words and symbols", &dense.repeat(1_000_001));
+    }
+    refuses("words and symbols", &format!("/* // */{}", ";".repeat(2_000_001)));
+    let remarks = format!("// {}\nconst A = 1", "a ".repeat(2_000_001));
+    assert!(compile(&remarks).diagnostics.is_empty());
     refuses("bytes in a name", &format!("const {} = 1", "a".repeat(256)));
     refuses("graphs in one file", &many(257, "graph G# { }\n"));
     for opening in ["(", "[", "{", "a<"] {
@@ -59,6 +65,11 @@ fn text() {
     let output = compiler(Schedule::Balanced)
         .compile_text(folder.path().join("root.rgraph"), &many(1025, "use \"#.rgraph\"\n"));
     expect_limit("files", output);
+    // No file is read after the one that passes a limit.
+    std::fs::write(folder.path().join("0.rgraph"), ";".repeat(2_000_000)).unwrap();
+    let output = compiler(Schedule::Balanced)
+        .compile_text(folder.path().join("root.rgraph"), "use \"0.rgraph\"\nuse \"none.rgraph\"");
+    expect_limit("words and symbols", output);
 }
 
 #[test]
@@ -196,7 +207,7 @@ fn a_number_that_is_too_large_for_its_place_is_out_of_range() {
 
 #[test]
 fn only_so_many_diagnostics_are_given() {
-    for line in ["const A# = B#\n", "?\n", "compute P# { }\n"] {
+    for line in ["const A# = B#\n", "?\n", "compute P# { }\n", "/**/"] {
         assert_eq!(compile(&wrapped(&many(3000, line))).diagnostics.len(), 500, "{line}");
     }
     let output = compile(&wrapped("for i in 0..90000 { compute P[i] { read nothing } }"));

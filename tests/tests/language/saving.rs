@@ -54,3 +54,33 @@ fn nor_do_they_change_a_diagnostic() {
         }
     }
 }
+
+#[test]
+fn paths_as_written_on_windows_give_the_same_bundle() {
+    let graph = r#"use "parts/size.rgraph"
+        use "std/mips.rgraph"
+        graph G {
+            export buffer list: u32[SIZE]
+            compute P { shader "parts/fill.wgsl"; write list; dispatch count SIZE }
+        }"#;
+    let shader = r#"#include "../parts/value.wgsl"
+        #include "std/temporal/velocity.wgsl"
+        @group(0) @binding(0) var<storage, read_write> list: array<u32>;
+        @compute @workgroup_size(1) fn main() { list[0] = VALUE; }"#;
+    let [forward, backward] = ["/", "\\"].map(|separator| {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::create_dir(folder.path().join("parts")).unwrap();
+        for (name, text) in [
+            ("g.rgraph", graph),
+            ("parts/size.rgraph", "const SIZE = 1"),
+            ("parts/fill.wgsl", shader),
+            ("parts/value.wgsl", "const VALUE = 7u;"),
+        ] {
+            std::fs::write(folder.path().join(name), text.replace('/', separator)).unwrap();
+        }
+        let output = compiler(Schedule::Balanced).compile(folder.path().join("g.rgraph"));
+        assert!(output.diagnostics.is_empty(), "{}", rendered(&output));
+        output.graphs[0].to_bundle()
+    });
+    assert!(forward == backward);
+}

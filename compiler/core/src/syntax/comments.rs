@@ -26,6 +26,9 @@ pub fn without_block_comments<'t>(text: &'t str, file: u32, report: &mut Report)
             let span = Span { file, start: start as u32, end: start as u32 + 2 };
             let message = "a graph file has no `/* … */` comments";
             report.add(Problem::new(Code::Syntax, message, span, "this opens one").help(HELP));
+            if report.should_stop() {
+                break;
+            }
             continue;
         }
         let length = match rest.as_bytes() {

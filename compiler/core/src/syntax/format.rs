@@ -6,9 +6,8 @@ use std::sync::Arc;
 use rgraph_spirv::{FileName, SourceFile};
 
 use super::tokens::{Begins, Token, tokens};
-use super::{Rule, parse_tree, without_block_comments};
+use super::{Rule, Size, parse_tree, without_block_comments};
 use crate::diagnostic::{Code, Diagnostic, Problem, Report};
-use crate::limits;
 use crate::source::{Sources, Span, line_end};
 
 const INDENT: &str = "    ";
@@ -34,21 +33,13 @@ pub fn format(path: impl AsRef<Path>, text: &str) -> Result<String, Vec<Diagnost
 
 fn formatted(text: &str, report: &mut Report) -> Option<String> {
     let start = Span { file: 0, start: 0, end: 0 };
-    let too_long = || {
-        let help = "write repeated passes as a `for` loop or a `subgraph`";
-        Problem::limit("bytes of text", limits::SOURCE_BYTES, start, help)
-    };
-    if text.len() > limits::SOURCE_BYTES {
-        return report.take(Err(too_long()));
-    }
+    report.take(Size::default().add(text, start))?;
     let text = &*without_block_comments(text, 0, report);
     let (tree, _) = parse_tree(text, 0, report).filter(|_| report.raised() == 0)?;
     let before = tokens(tree.root());
     let mut printer = Printer { line_end: line_end(text), ..Printer::default() };
     printer.print(&before);
-    if printer.out.len() > limits::SOURCE_BYTES {
-        return report.take(Err(too_long()));
-    }
+    report.take(Size::default().add(&printer.out, start))?;
     // The result replaces the user's file, so the parser must read it as it read that.
     let (again, _) = parse_tree(&printer.out, 0, report)?;
     if !meaning(&before).eq(meaning(&tokens(again.root()))) {

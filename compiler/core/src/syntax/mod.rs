@@ -9,6 +9,7 @@ mod expr;
 mod format;
 mod items;
 mod pass;
+mod size;
 mod tokens;
 mod tree;
 
@@ -16,14 +17,15 @@ use std::cmp::Ordering;
 
 use pest::Parser;
 
-use crate::diagnostic::{Code, Outcome, Problem, Report};
-use crate::limits;
+use crate::diagnostic::{Code, Problem, Report};
 use crate::source::Span;
 use ast::{FileItem, Statement, StatementKind};
 use comments::without_block_comments;
 pub use context::{Wanted, wanted_at_hole};
 use cursor::Builder;
 pub use format::format;
+pub use size::Size;
+use size::check_nesting;
 use tree::Tree;
 
 mod grammar {
@@ -48,6 +50,9 @@ fn parse_tree<'t>(
     file: u32,
     report: &mut Report,
 ) -> Option<(Tree<'t>, ast::Block<FileItem>)> {
+    if report.should_stop() {
+        return None;
+    }
     let whole = check_nesting(text, file).and_then(|braces| {
         let rule = match braces {
             Ordering::Equal => Rule::file,
@@ -82,42 +87,4 @@ fn adopt_strays(block: &mut ast::Block<FileItem>) {
             _ => above = None,
         }
     }
-}
-
-/// The parser recurses at each bracket, so their depth is bounded before it runs. Compares the
-/// number of `{` with that of `}`.
-fn check_nesting(text: &str, file: u32) -> Outcome<Ordering> {
-    let mut open = 0_isize;
-    let bytes = text.as_bytes();
-    let (mut blocks, mut brackets, mut angles, mut at) = (0_usize, 0_usize, 0_usize, 0);
-    let line_end = |from: usize, quote: u8| {
-        let ends = |byte: &u8| [b'\n', b'\r', quote].contains(byte);
-        bytes[from..].iter().position(ends).map_or(bytes.len(), |length| from + length)
-    };
-    while let Some(&byte) = bytes.get(at) {
-        match byte {
-            b'/' if bytes.get(at + 1) == Some(&b'/') => at = line_end(at, b'\n') - 1,
-            b'"' => {
-                at = Some(line_end(at + 1, b'"'))
-                    .filter(|&end| bytes.get(end) == Some(&b'"'))
-                    .unwrap_or(at)
-            }
-            b'{' => (open, blocks, brackets) = (open + 1, blocks + 1, 0),
-            b'}' => (open, blocks, brackets) = (open - 1, blocks.saturating_sub(1), 0),
-            b'(' | b'[' => brackets += 1,
-            b')' | b']' => brackets = brackets.saturating_sub(1),
-            b'<' => angles += 1,
-            // None of these stands between the `<`s of one type.
-            b'\n' | b'\r' | b';' | b'&' | b'|' | b',' | b'>' => angles = 0,
-            _ => {}
-        }
-        if blocks.max(brackets).max(angles) > limits::NESTING {
-            let span = Span { file, start: at as u32, end: at as u32 + 1 };
-            let help =
-                "close the brackets above, or name the inner part with `const` or `subgraph`";
-            return Err(Problem::limit("brackets inside one another", limits::NESTING, span, help));
-        }
-        at += 1;
-    }
-    Ok(open.cmp(&0))
 }

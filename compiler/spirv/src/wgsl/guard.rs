@@ -16,8 +16,13 @@ const MAX_DEPTH: usize = 4096;
 const MAX_BRACKETS: usize = 100;
 /// Named things in one shader. They bound the length of a chain of declarations.
 const MAX_DECLARATIONS: usize = 32_768;
+/// Words and operators in one function, and outside all functions. naga's time grows with the
+/// square of their number: it walks all earlier expressions to find the type of a new one.
+const MAX_WORDS: usize = 1 << 17;
 /// The values in a constant, with those of each constant that it holds.
 const MAX_CONSTANT_PARTS: usize = 1 << 20;
+/// The values of constants, counted at each use in a function.
+const MAX_COPIED_PARTS: usize = 1 << 23;
 /// Enough for all of the above in a debug build. Only the pages in use cost memory.
 const STACK_BYTES: usize = 512 << 20;
 const TIME_LIMIT: Duration = Duration::from_secs(60);
@@ -27,6 +32,9 @@ pub type Excess = (String, Range<usize>);
 
 /// The offset of the name of each function and struct.
 pub type Outline = FxHashMap<String, usize>;
+
+/// The number of values in each constant array or struct.
+type Weights<'a> = FxHashMap<&'a str, usize>;
 
 /// An open bracket.
 #[derive(Default)]
@@ -45,13 +53,36 @@ impl Level {
     }
 }
 
+/// The words and operators of the open function, and of all that is outside functions.
+#[derive(Default)]
+struct Words {
+    in_function: bool,
+    inside: usize,
+    outside: usize,
+}
+
+impl Words {
+    /// Counts a token before which so many brackets are open.
+    fn count(&mut self, token: &str, brackets: usize) {
+        match token {
+            "fn" if brackets == 0 => (self.in_function, self.inside) = (true, 0),
+            "}" if brackets == 1 => self.in_function = false,
+            "(" | ")" | "]" | "}" | "," | ";" | ":" | "." | "@" => {}
+            _ if self.in_function => self.inside += 1,
+            _ => self.outside += 1,
+        }
+    }
+}
+
 /// Checks the limits on code without comments, and outlines it on the way.
 pub fn scan(code: &str) -> Result<Outline, Excess> {
     let mut outline = Outline::default();
     let mut constants = Vec::new();
     let (mut outer, mut level) = (Vec::new(), Level::default());
     let (mut previous, mut declarations) = ("", 0);
+    let mut words = Words::default();
     for token in tokens(code, 0) {
+        words.count(token.text, outer.len());
         match token.text {
             "(" | "[" | "{" => outer.push(std::mem::take(&mut level)),
             ")" | "]" | "}" => {
@@ -69,6 +100,7 @@ pub fn scan(code: &str) -> Result<Outline, Excess> {
                 level = Level { deepest: level.depth(), ..Level::default() };
             }
             "const" | "alias" | "override" | "struct" => declarations += 1,
+            "var" if outer.is_empty() => declarations += 1,
             _ => {}
         }
         if let "fn" | "struct" = previous {
@@ -80,6 +112,12 @@ pub fn scan(code: &str) -> Result<Outline, Excess> {
             () if outer.len() > MAX_BRACKETS => Some((MAX_BRACKETS, "nested brackets")),
             () if level.depth() > MAX_DEPTH => Some((MAX_DEPTH, "levels in one statement")),
             () if declarations > MAX_DECLARATIONS => Some((MAX_DECLARATIONS, "declarations")),
+            () if words.inside > MAX_WORDS => {
+                Some((MAX_WORDS, "words and operators in one function"))
+            }
+            () if words.outside > MAX_WORDS => {
+                Some((MAX_WORDS, "words and operators outside functions"))
+            }
             () => None,
         };
         if let Some((limit, what)) = excess {
@@ -87,12 +125,12 @@ pub fn scan(code: &str) -> Result<Outline, Excess> {
         }
         previous = token.text;
     }
-    weigh(code, &constants, &outline)?;
+    count_copies(code, &weigh(code, &constants, &outline)?)?;
     Ok(outline)
 }
 
 /// naga copies a constant's whole value at each use, so `const b = array(a, a)` doubles it.
-fn weigh(code: &str, names: &[Token], outline: &Outline) -> Result<(), Excess> {
+fn weigh<'a>(code: &'a str, names: &[Token<'a>], outline: &Outline) -> Result<Weights<'a>, Excess> {
     let composites = names.iter().filter_map(|name| {
         let declaration = tokens(code, name.start).map(|token| token.text);
         let declaration: Vec<_> = declaration.take_while(|&t| t != ";" && t != "const").collect();
@@ -102,7 +140,7 @@ fn weigh(code: &str, names: &[Token], outline: &Outline) -> Result<(), Excess> {
             .then(|| (name, parts.map(|pair| pair[0]).collect()))
     });
     let composites: Vec<(&Token, Vec<&str>)> = composites.collect();
-    let mut weights = FxHashMap::<&str, usize>::default();
+    let mut weights = Weights::default();
     // Constants come in any order. Each round sees one level more, and so one doubling.
     for _ in 0..=MAX_CONSTANT_PARTS.ilog2() {
         let mut has_grown = false;
@@ -116,6 +154,26 @@ fn weigh(code: &str, names: &[Token], outline: &Outline) -> Result<(), Excess> {
         if !has_grown {
             break;
         }
+    }
+    Ok(weights)
+}
+
+/// Even `table[1]` in a function copies all of `table`.
+fn count_copies(code: &str, weights: &Weights) -> Result<(), Excess> {
+    if weights.is_empty() {
+        return Ok(());
+    }
+    let (mut previous, mut blocks, mut copied) = ("", 0_isize, 0);
+    for token in tokens(code, 0) {
+        blocks += isize::from(token.text == "{") - isize::from(token.text == "}");
+        if blocks > 0 && !matches!(previous, "." | "const") {
+            copied += weights.get(token.text).unwrap_or(&0);
+        }
+        if copied > MAX_COPIED_PARTS {
+            let limit = format!("{MAX_COPIED_PARTS} values of constants, counted at each use");
+            return Err((limit, token.range()));
+        }
+        previous = token.text;
     }
     Ok(())
 }

@@ -323,6 +323,14 @@ fn deep_and_huge_input_is_refused() {
         format!("const c0 = 1.0; {doubling} {MAIN} {{ var a = c28; }}"),
         aliases,
         " ".repeat(5 << 20),
+        format!("{MAIN} {{ var a = 1; {} }}", "a = a + a;".repeat(27_000)),
+        format!("fn f() {{}} {}", "const_assert 1 + 1 == 2;".repeat(19_000)),
+        format!(
+            "const T = array({}); fn f() {{ {} }}",
+            "1u,".repeat(2000),
+            "_ = T[1];".repeat(4200)
+        ),
+        (0..17_000).map(|n| format!("var<private> a{n}: u32; fn f{n}() {{}}")).collect(),
     ] {
         let error = main_of(&source, &[]).unwrap_err();
         assert!(error.message.contains("past the limit"), "{}: {error}", &source[..70]);

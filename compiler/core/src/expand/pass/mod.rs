@@ -134,6 +134,7 @@ impl<'a> Expander<'a, '_> {
                 let faults: Vec<_> = list
                     .iter()
                     .filter_map(|accessed| self.access(draft, *kind, accessed).err())
+                    .take(limits::REPEATS + 1)
                     .collect();
                 if !faults.is_empty() && !self.mips.must_start_over() {
                     faults.into_iter().for_each(|problem| self.complain(problem));
