@@ -58,10 +58,21 @@ pub fn nearest<'a>(
     /// Comparing two words takes the product of their lengths.
     const LONGEST: usize = 128;
     let name = name.to_lowercase();
+    let own = letters(&name);
+    // Each letter that only one of the two has takes an edit, and counting them costs far less.
+    let may_be_near = |other: u128| {
+        (own & !other).count_ones().max((other & !own).count_ones()) as usize <= most_edits
+    };
     (known.into_iter())
         .filter(|word| word.len() <= LONGEST && word.len().abs_diff(name.len()) <= most_edits)
+        .filter(|word| may_be_near(letters(word)))
         .map(|word| (strsim::osa_distance(&name, &word.to_lowercase()), word))
         .filter(|&(edits, _)| edits <= most_edits)
         .min()
         .map(|(_, word)| word)
+}
+
+/// The set of a word's ASCII characters, in lower case.
+fn letters(word: &str) -> u128 {
+    word.bytes().filter(u8::is_ascii).fold(0, |set, byte| set | 1 << byte.to_ascii_lowercase())
 }
