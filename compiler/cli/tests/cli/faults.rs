@@ -54,10 +54,20 @@ fn limited(project: &Project, before: &str, call: &str) -> Output {
 fn a_full_disk_is_named_and_changes_nothing() {
     let project = project();
     let before = everything(&project);
+    // The limit would also hit Mesa 26's lavapipe, whose memory is a file, so `run` gets a device.
+    let elsewhere = tempfile::TempDir::with_prefix("full").unwrap();
+    let full = elsewhere.path().join("full.bin");
+    std::os::unix::fs::symlink("/dev/full", &full).unwrap();
     for call in CALLS.iter().chain(&["new deep/er"]) {
-        let output = limited(&project, "trap '' XFSZ", call);
+        let (output, cause) = if call.starts_with("run") {
+            let mut run = Command::new(env!("CARGO_BIN_EXE_rgc"));
+            run.args(call.split(' ').map(|it| it.replace("big.bin", full.to_str().unwrap())));
+            (run.current_dir(project.path(FOLDER)).output().unwrap(), "No space left")
+        } else {
+            (limited(&project, "trap '' XFSZ", call), "too large")
+        };
         let said = String::from_utf8_lossy(&output.stderr);
-        let is_clear = said.contains("cannot write") && said.contains("too large");
+        let is_clear = said.contains("cannot write") && said.contains(cause);
         assert!(output.status.code() == Some(1) && is_clear, "{call}: {said}");
         assert!(!said.contains(".tmp") && everything(&project) == before, "{call}: {said}");
     }

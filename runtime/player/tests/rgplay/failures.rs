@@ -68,9 +68,10 @@ fn a_device_that_is_lost_or_full_ends_the_run_with_the_cause() {
 #[test]
 fn a_profile_that_fills_the_disk_ends_the_run_at_once() {
     let folder = earlier_files();
-    let arguments = format!("wires --set shadow_size=64 {}", FILES.replace("40", "4000000000"));
-    let mut command = limited(folder.path(), "-f 8", &arguments);
-    assert_exits(&mut command, 1, "cannot write a.jsonl: File too large");
+    // A limit on the size of files would also hit Mesa 26's lavapipe, whose memory is one.
+    let files = FILES.replace("40", "4000000000").replace("a.jsonl", "/dev/full");
+    let mut command = rgplay(folder.path(), &format!("wires --set shadow_size=64 {files}"));
+    assert_exits(&mut command, 1, "cannot write /dev/full: No space left");
     assert_untouched(folder.path());
 }
 
