@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::ffi::{CStr, c_char};
 use std::mem::transmute;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, RwLock};
 
 use rgraph_host::{Gpu, Runner};
 use rgraph_runtime::vk::Handle;
@@ -21,17 +21,17 @@ thread_local! {
     static DEDICATES: Cell<bool> = const { Cell::new(true) };
     /// For each call, its memory barriers and its image barriers.
     static BARRIERS: RefCell<Vec<[Vec<Masks>; 2]>> = const { RefCell::new(Vec::new()) };
-    static CALLS: RefCell<Vec<(&'static str, String)>> = const { RefCell::new(Vec::new()) };
 }
 
+/// Of all threads, since pipelines are built on several.
+static CALLS: Mutex<Vec<(&'static str, String)>> = Mutex::new(Vec::new());
+
 fn note(kind: &'static str, text: impl ToString) {
-    CALLS.with_borrow_mut(|calls| calls.push((kind, text.to_string())));
+    CALLS.lock().unwrap().push((kind, text.to_string()));
 }
 
 fn noted(wanted: &str) -> Vec<String> {
-    CALLS.with_borrow(|calls| {
-        calls.iter().filter(|it| it.0 == wanted).map(|it| it.1.clone()).collect()
-    })
+    CALLS.lock().unwrap().iter().filter(|it| it.0 == wanted).map(|it| it.1.clone()).collect()
 }
 
 /// Defines `look_up`, which gives functions that call the real ones and then run these blocks.
@@ -43,14 +43,14 @@ macro_rules! watched_functions {
             let (real, name) = unsafe { (LOOKUP.get()?(device, name)?, CStr::from_ptr(name)) };
             $(if name.to_bytes() == stringify!($name).as_bytes() {
                 type Function = unsafe extern "system" fn($($ty),*) -> $result;
-                thread_local!(static REAL: Cell<Option<Function>> = const { Cell::new(None) });
+                static REAL: RwLock<Option<Function>> = RwLock::new(None);
                 unsafe extern "system" fn watched($($argument: $ty),*) -> $result {
                     // SAFETY: the arguments are passed on as they came, and point to what Vulkan says.
-                    unsafe { (REAL.get().unwrap()($($argument),*), $after).0 }
+                    unsafe { (REAL.read().unwrap().unwrap()($($argument),*), $after).0 }
                 }
                 // SAFETY: both functions have the signature of the one of this name.
                 return unsafe {
-                    REAL.set(Some(transmute::<Unknown, Function>(real)));
+                    *REAL.write().unwrap() = Some(transmute::<Unknown, Function>(real));
                     Some(transmute::<Function, Unknown>(watched))
                 };
             })*
@@ -117,7 +117,7 @@ fn watched_device(gpu: &Gpu, pipeline_cache: vk::PipelineCache) -> Device {
     let info = gpu.device_info();
     let mut functions = info.instance.fp_v1_0().clone();
     LOOKUP.set(Some(std::mem::replace(&mut functions.get_device_proc_addr, look_up)));
-    CALLS.take();
+    CALLS.lock().unwrap().clear();
     let (v1_1, v1_3) = (info.instance.fp_v1_1().clone(), info.instance.fp_v1_3().clone());
     let instance = &ash::Instance::from_parts_1_3(info.instance.handle(), functions, v1_1, v1_3);
     // SAFETY: the functions are the device's own, and `gpu` outlives what the test makes.
@@ -154,11 +154,13 @@ fn resources_that_demand_it_get_memory_of_their_own() {
         upload buffer given: u32[1]; buffer a: u32[1]; buffer b: u32[1]; buffer c: u32[1]; readback buffer answer: u32[1]
         transfer Echo {{ copy given to a; copy a to b; copy b to c; copy c to answer }}"
     ));
-    with_gpu(&graph, |gpu| drop(run(gpu, &graph, vk::PipelineCache::null())));
-    let [mut resources, mut memory] = ["resource", "memory"].map(noted);
-    resources.sort();
-    memory.sort();
-    assert_eq!((memory.len(), memory), (15, resources));
+    with_gpu(&graph, |gpu| {
+        run(gpu, &graph, vk::PipelineCache::null());
+        let [mut resources, mut memory] = ["resource", "memory"].map(noted);
+        resources.sort();
+        memory.sort();
+        assert_eq!((memory.len(), memory), (15, resources));
+    });
 }
 
 #[test]

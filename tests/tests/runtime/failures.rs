@@ -2,7 +2,8 @@
 
 use std::cell::Cell;
 use std::ffi::{CStr, c_void};
-use std::sync::Arc;
+use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
+use std::sync::{Arc, RwLock};
 
 use rgraph_host::{Gpu, Runner};
 use rgraph_runtime::{
@@ -13,14 +14,15 @@ use rgraph_tests::gpu::*;
 use crate::setups::SWITCHED;
 use crate::{graph, nothing};
 
+/// How many more calls succeed before one fails; negative for all.
+static FUSE: AtomicI32 = AtomicI32::new(-1);
+
 thread_local! {
-    /// How many more calls succeed before one fails; negative for all.
-    static FUSE: Cell<i32> = const { Cell::new(-1) };
     static LIVE_ALLOCATIONS: Cell<i32> = const { Cell::new(0) };
 }
 
 fn blows() -> bool {
-    FUSE.replace(FUSE.get() - 1) == 0
+    FUSE.fetch_sub(1, Relaxed) == 0
 }
 
 /// It also calls all memory incoherent, so that the layer sees each flush.
@@ -53,13 +55,13 @@ macro_rules! failing_functions {
             $(if name.to_bytes() == stringify!($name).as_bytes() {
                 // Each argument is a handle, a pointer or a count, and goes in a register or word.
                 type Function = unsafe extern "system" fn($($argument: u64),*) -> vk::Result;
-                thread_local!(static REAL: Cell<Option<Function>> = const { Cell::new(None) });
+                static REAL: RwLock<Option<Function>> = RwLock::new(None);
                 unsafe extern "system" fn failing($($argument: u64),*) -> vk::Result {
                     // SAFETY: the arguments are passed on as they came.
-                    if blows() { vk::Result::ERROR_OUT_OF_HOST_MEMORY } else { unsafe { REAL.get().unwrap()($($argument),*) } }
+                    if blows() { vk::Result::ERROR_OUT_OF_HOST_MEMORY } else { unsafe { REAL.read().unwrap().unwrap()($($argument),*) } }
                 }
                 // SAFETY: the caller says which function it is.
-                REAL.set(Some(unsafe { std::mem::transmute::<*const c_void, Function>(real) }));
+                *REAL.write().unwrap() = Some(unsafe { std::mem::transmute::<*const c_void, Function>(real) });
                 return failing as *const c_void;
             })*
             real
@@ -121,14 +123,18 @@ fn a_failure_leaks_nothing_and_leaves_the_instance_usable() {
                 frame(&mut runner, nothing);
                 frames += 1;
                 let fresh = program(&device, &graph);
-                FUSE.set(calls);
+                FUSE.store(calls, Relaxed);
                 let instance = runner.instance_mut();
                 let result = if reload {
                     instance.reload(&fresh)
                 } else {
                     instance.configure(&config(&graph, [3, 3], &[]))
                 };
-                assert_eq!(result.is_err(), FUSE.replace(-1) < 0, "a failure is never passed over");
+                assert_eq!(
+                    result.is_err(),
+                    FUSE.swap(-1, Relaxed) < 0,
+                    "a failure is never passed over"
+                );
                 assert!(result.is_ok() || LIVE_ALLOCATIONS.get() == before);
                 result.is_err()
             });

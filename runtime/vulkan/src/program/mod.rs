@@ -1,5 +1,6 @@
 //! What all instances of a graph share: layouts, samplers and pipelines.
 
+mod batch;
 mod limits;
 mod pipeline;
 
@@ -39,11 +40,12 @@ struct Shared {
     settings: ProgramSettings,
 }
 
+type PipelineKey = (PipelineId, Option<Format>);
 type Cache<K, T> = FxHashMap<K, Owned<T>>;
 
 #[derive(Default)]
 struct Objects {
-    pipelines: Cache<(PipelineId, Option<Format>), vk::Pipeline>,
+    pipelines: Cache<PipelineKey, vk::Pipeline>,
     modules: Cache<ModuleId, vk::ShaderModule>,
     layouts: Cache<LayoutId, vk::PipelineLayout>,
     set_layouts: Cache<SetLayoutId, vk::DescriptorSetLayout>,

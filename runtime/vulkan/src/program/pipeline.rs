@@ -7,8 +7,8 @@ use rgraph_plan::{
     ColorTarget, Feature, Format, GraphicsState, ModuleId, PipelineId, ShaderStage, StencilState,
 };
 
-use super::Program;
 use super::limits::check_resources;
+use super::{PipelineKey, Program};
 use crate::raw::{self, Owned};
 use crate::{Device, Error, c_string};
 
@@ -38,6 +38,12 @@ impl Program {
         )
     }
 
+    /// One that renders to the swapchain is built for each of its formats.
+    pub(super) fn pipeline_key(&self, id: PipelineId, swapchain: Format) -> PipelineKey {
+        let mut targets = self.graph()[id].graphics.iter().flat_map(|state| &state.targets);
+        (id, targets.any(|target| target.format == Format::SWAPCHAIN).then_some(swapchain))
+    }
+
     /// The pipeline, built for `swapchain` if it renders to one. The caller has held the
     /// requirements of a variant that uses it against the device.
     pub(crate) fn pipeline_of(
@@ -48,12 +54,9 @@ impl Program {
     ) -> Result<vk::Pipeline, Error> {
         let (device, graph) = (self.device(), self.graph());
         let pipeline = &graph[id];
-        let mut targets = pipeline.graphics.iter().flat_map(|state| &state.targets);
-        let key =
-            (id, targets.any(|target| target.format == Format::SWAPCHAIN).then_some(swapchain));
         let made = self.cached(
             |objects| &mut objects.pipelines,
-            key,
+            self.pipeline_key(id, swapchain),
             || {
                 let layout = self.layout_of(pipeline.layout)?;
                 let entries = || pipeline.modules.iter().map(|&module| &graph[module].entry);

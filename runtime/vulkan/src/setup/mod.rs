@@ -132,6 +132,7 @@ impl Setup {
         Error::unless_none_missing(needs.missing(device.capabilities()))?;
         let Storage { resources, lasting, placed, heap_bytes } =
             Storage::new(&choice, &sizes, settings, earlier)?;
+        program.build_pipelines(&graph[sizes.variant], choice.swapchain)?;
         let params = choice.params();
         let mut setup = Self {
             sets: Sets::default(),
