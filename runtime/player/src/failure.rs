@@ -53,10 +53,14 @@ impl Failure {
         matches!(self, Self::Render(rgraph_renderer::Error::Host(Validation(_))))
     }
 
+    /// Whether the renderer has gone back to the shaders that it had before a reload.
+    pub fn has_undone_reload(&self) -> bool {
+        matches!(self, Self::Render(rgraph_renderer::Error::ReloadUndone(_)))
+    }
+
     pub fn exit_status(&self) -> u8 {
         match self {
             Self::Render(error) if error.is_no_device() => 3,
-
             Self::Window(_) => 3,
             Self::Load(error) if error.is_wrong_choice() => 2,
             Self::Config(_) | Self::Call(_) => 2,

@@ -74,6 +74,8 @@ pub enum Error {
         "the bundle's graph `{0}` has the interface of neither this renderer's Off graph nor its Temporal graph"
     )]
     ForeignBundle(String),
+    #[error("the reload is undone, as its first frame failed: {0}")]
+    ReloadUndone(Box<Self>),
     #[error(transparent)]
     Misfit(#[from] rgraph_plan::Misfit),
     #[error(transparent)]
@@ -88,12 +90,16 @@ impl Error {
         matches!(self, Self::Host(error) if error.is_no_device())
     }
 
+    /// What the graph's runtime has said, if the error is from there.
+    pub(crate) fn runtime(&self) -> Option<&rgraph_runtime::Error> {
+        match self {
+            Self::Runtime(error) | Self::Host(rgraph_host::Error::Runtime(error)) => Some(error),
+            _ => None,
+        }
+    }
+
     pub(crate) fn is_out_of_memory(&self) -> bool {
-        use rgraph_runtime::Error::Memory;
-        matches!(
-            self,
-            Self::Runtime(Memory { .. }) | Self::Host(rgraph_host::Error::Runtime(Memory { .. }))
-        )
+        matches!(self.runtime(), Some(rgraph_runtime::Error::Memory { .. }))
     }
 
     /// Refuses bytes that are not the texels of a picture of this size.

@@ -178,12 +178,10 @@ impl Renderer {
             pass_times: false,
             ..child.config()
         });
-        child.render(
-            &mut self.shared,
-            snapshot,
-            None,
-            dynamic_resolution.enabled.then_some(0.0),
-        )?;
+        let timed = dynamic_resolution.enabled.then_some(0.0);
+        if let Err(error) = child.render(&mut self.shared, snapshot, None, timed) {
+            return Err(self.blame_reload(error));
+        }
         self.children_ms +=
             child.take_finished().last().and_then(|it| it.stats.gpu_ms).unwrap_or(0.0);
         Ok(self.shared.gpu.check_validation()?)
@@ -194,7 +192,7 @@ impl Renderer {
         self.shared.assets.remove_texture(texture)?;
         self.children.remove(&texture);
         let viewers = self.children.values_mut().chain([&mut self.main]);
-        viewers.flat_map(|it| &mut it.executor.target).for_each(|it| it.forget_texture(texture));
+        viewers.for_each(|viewer| viewer.forget_texture(texture));
         Ok(())
     }
 
@@ -202,6 +200,9 @@ impl Renderer {
     /// Temporal graph or both. It takes all of them, and history starts afresh; or it fails, and
     /// pixels, mode and history stay as they were. Each must have its graph's interface, and
     /// [fit](rgraph_plan::Graph::check_fit) it.
+    ///
+    /// The old shaders and their images are kept until the new ones have submitted a frame. If
+    /// they can't, that frame gives [`Error::ReloadUndone`] and all is as before this call.
     ///
     /// # Safety
     /// A damaged bundle is refused, but a whole one is trusted as a library would be: its SPIR-V
@@ -217,12 +218,26 @@ impl Renderer {
                 bundles,
             )
         }?;
-        self.main.adopt(&self.shared.gpu, shaders.clone())?;
-        // They have no history to keep, and their textures keep their pictures.
-        for (&texture, child) in &mut self.children {
-            *child = Viewer::new(shaders.clone(), child.config(), Some(texture));
-        }
+        self.main.adopt(&self.shared.gpu, shaders)?;
+        self.renew_children();
         Ok(())
+    }
+
+    /// Gives them the main view's shaders. They have no history to keep, and their textures keep
+    /// their pictures.
+    fn renew_children(&mut self) {
+        for (&texture, child) in &mut self.children {
+            *child = Viewer::new(self.main.executor.shaders.clone(), child.config(), Some(texture));
+        }
+    }
+
+    /// Undoes a reload whose graph is what has refused its first frame.
+    fn blame_reload(&mut self, error: Error) -> Error {
+        if error.runtime().is_none() || !self.main.undo_reload() {
+            return error;
+        }
+        self.renew_children();
+        Error::ReloadUndone(Box::new(error))
     }
 
     /// The stats of the last frame rendered, which has no pass times until it has finished. For
@@ -263,7 +278,8 @@ impl Renderer {
         screen: Option<&Screen>,
     ) -> Result<Vec<FinishedFrame>, Error> {
         let timed = self.main.is_timed().then_some(self.children_ms);
-        self.main.render(&mut self.shared, snapshot, screen, timed)?;
+        let rendered = self.main.render(&mut self.shared, snapshot, screen, timed);
+        rendered.map_err(|error| self.blame_reload(error))?;
         self.children_ms = 0.0;
         self.take_finished()
     }

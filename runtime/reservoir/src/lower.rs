@@ -35,6 +35,7 @@ pub(crate) enum Change {
     Retired,
 }
 
+#[derive(Clone)]
 pub(crate) struct Field {
     key: Key,
     pub proposal: Proposal,
@@ -49,7 +50,7 @@ pub(crate) struct Field {
 /// Proposals that have all passed their checks, each with whether its geometry is the last frame's.
 pub(crate) struct Checked(Vec<(Key, Proposal, bool)>);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Fields {
     ids: FxHashMap<Key, usize>,
     /// By id. A field that has gone leaves its place empty for a frame, so that no other one is

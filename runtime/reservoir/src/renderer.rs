@@ -1,5 +1,6 @@
 //! Takes frames from producers to pictures.
 
+use std::mem::replace;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -22,6 +23,14 @@ use crate::{Error, FinishedFrame, Producer, ReservoirConfig, ReservoirFrame, Res
 
 const MODE: &str = "reservoir";
 
+/// What a reload has put aside, until its program has submitted a frame.
+struct BeforeReload {
+    program: Program,
+    target: Target,
+    fields: Fields,
+    last: Result<Seen, TemporalResetReason>,
+}
+
 /// Renders producers through the Reservoir graph. The crate's documentation has an example.
 pub struct ReservoirRenderer {
     config: ReservoirConfig,
@@ -33,8 +42,8 @@ pub struct ReservoirRenderer {
     fields: Fields,
     /// The last frame, or why the next one can't continue it.
     last: Result<Seen, TemporalResetReason>,
+    before_reload: Option<BeforeReload>,
     frames: u64,
-
     finished: Vec<FinishedFrame>,
     gpu: Gpu,
 }
@@ -93,8 +102,8 @@ impl ReservoirRenderer {
             meshes: Meshes::new(gpu, &fields)?,
             fields,
             last: Err(TemporalResetReason::FirstFrame),
+            before_reload: None,
             frames: 0,
-
             finished: Vec::new(),
             gpu: gpu.clone(),
         })
@@ -124,7 +133,8 @@ impl ReservoirRenderer {
     }
 
     /// Goes over to a bundle of the Reservoir graph and starts history afresh, or fails and changes
-    /// nothing.
+    /// nothing. If its graph then refuses its first frame, that frame gives
+    /// [`ReloadUndone`](rgraph_renderer::Error::ReloadUndone) and all is as before this call.
     ///
     /// # Safety
     /// A whole bundle is trusted as a library would be.
@@ -139,11 +149,30 @@ impl ReservoirRenderer {
         let program = unsafe { Program::new(self.gpu.device(), loaded, Default::default()) }?;
         self.wait_until(|_| false)?;
         if let Some(target) = &mut self.target {
-            target.runner.instance_mut().reload(&program)?;
-            self.last = Err(TemporalResetReason::ShaderReload);
+            let new = Target::new(&self.gpu, &program, target.settings, self.config.pass_times)?;
+            let before = BeforeReload {
+                program: self.program.clone(),
+                target: replace(target, new),
+                fields: self.fields.clone(),
+                last: replace(&mut self.last, Err(TemporalResetReason::ShaderReload)),
+            };
+            // After two reloads in a row, the first has put the last frame's aside.
+            self.before_reload.get_or_insert(before);
         }
         self.program = program;
         Ok(())
+    }
+
+    /// Undoes a reload whose first frame could not be submitted.
+    fn blame_reload(&mut self, error: Error) -> Error {
+        match error {
+            Error::Renderer(cause) if let Some(before) = self.before_reload.take() => {
+                (self.program, self.target) = (before.program, Some(before.target));
+                (self.fields, self.last) = (before.fields, before.last);
+                rgraph_renderer::Error::ReloadUndone(Box::new(cause)).into()
+            }
+            error => error,
+        }
     }
 
     /// Submits a frame, and returns earlier ones that have finished. A frame whose camera, lighting
@@ -166,8 +195,9 @@ impl ReservoirRenderer {
         self.wait_until(|instance| instance.blocking_frame().is_none())?;
         let started = Instant::now();
         let (tables, stats) = self.lower(frame, producers)?;
-        self.submit(frame, &tables, screen, stats, started)?;
-        self.last = Ok(tables.seen);
+        let submitted = self.submit(frame, &tables, screen, stats, started);
+        submitted.map_err(|error| self.blame_reload(error))?;
+        (self.last, self.before_reload) = (Ok(tables.seen), None);
         self.frames += 1;
         self.gpu.check_validation()?;
         Ok(std::mem::take(&mut self.finished))
@@ -185,7 +215,7 @@ impl ReservoirRenderer {
         let checked = self.fields.check(producers)?;
 
         // From here on the fields are no longer those of the history, should this frame fail.
-        let last = match std::mem::replace(&mut self.last, Err(Reason::FirstFrame)) {
+        let last = match replace(&mut self.last, Err(Reason::FirstFrame)) {
             _ if frame.camera_cut => Err(Reason::CameraCut),
             Ok(last) if last.camera.grid != camera.grid => Err(Reason::Resize),
             last => last,

@@ -26,12 +26,13 @@ fn copy_tree(from: &Path, to: &Path) {
 }
 
 /// Compiles `graph` in a copy of the folder, after each (shader, old text, new text) edit.
+/// One with no old text adds a file.
 pub fn compile_edited(graph: &str, edits: &[(&str, &str, &str)]) -> Output {
     let copy = tempfile::tempdir().unwrap();
     copy_tree(&shipped_graphs(), copy.path());
     for (shader, old, new) in edits {
         let path = copy.path().join("shaders").join(shader);
-        let text = fs::read_to_string(&path).unwrap();
+        let text = if old.is_empty() { String::new() } else { fs::read_to_string(&path).unwrap() };
         assert!(text.contains(old), "{shader} no longer has `{old}`");
         fs::write(path, text.replace(old, new)).unwrap();
     }

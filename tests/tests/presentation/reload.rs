@@ -1,5 +1,6 @@
 //! A bundle that has the renderer's interface, but would refuse one of its frames.
 
+use glam::Mat4;
 use rgraph_graphs::temporal;
 use rgraph_renderer::{Error, TemporalResetReason, Visibility};
 
@@ -52,4 +53,46 @@ fn wider_ranges_and_passes_of_the_graphs_own_fit() {
     ];
     let output = compile_edited("temporal.rgraph", &edits);
     temporal::graph().unwrap().check_fit(&output.graphs[0], &["hzb"]).unwrap();
+}
+
+#[test]
+fn a_bundle_whose_own_pass_refuses_its_first_frame_is_undone_with_history_kept() {
+    let huge = r#"compute Huge { keep; shader "idle.wgsl"; dispatch groups(1, 100000 + frame, 1) }
+        use UiPass"#;
+    let [off, temporal] = ["off.rgraph", "temporal.rgraph"].map(|graph| {
+        let edits = [
+            (&*format!("../{graph}"), "use UiPass", huge),
+            ("../idle.wgsl", "", "@compute @workgroup_size(1) fn main() {}"),
+        ];
+        compile_edited(graph, &edits).graphs[0].to_bundle()
+    });
+    let mut stage = Stage::new(TAA, Visibility::Occlusion);
+    stage.configure(|config| config.jitter_phases = std::num::NonZero::new(1));
+    let view = stage.renderer.add_view([8, 8]).unwrap();
+    let film = Vec::from_iter((0..4).map(|n| yard(stage.props, 0.02 * n as f32, 0.1 * n as f32)));
+    let undisturbed = stage.film(film.clone());
+    stage.shot(&rgraph_renderer::Snapshot { camera_cut: true, ..film[0].clone() });
+    let held = stage.renderer.memory_bytes();
+
+    // Once, twice in a row, and with a child view as the first to meet it.
+    let reloads = [&[&temporal][..], &[&temporal, &temporal], &[&off]];
+    for ((bundles, snapshot), expected) in
+        reloads.into_iter().zip(&film[1..]).zip(&undisturbed[1..])
+    {
+        // SAFETY: the bundles come from the compiler and the shipped shaders.
+        bundles.iter().for_each(|it| unsafe { stage.renderer.reload_shaders(&[it]) }.unwrap());
+        let no_camera = rgraph_renderer::Snapshot { projection: Mat4::ZERO, ..snapshot.clone() };
+        assert!(matches!(stage.renderer.render(&no_camera), Err(Error::Camera)));
+        let error = match bundles[0] == &off {
+            true => stage.renderer.render_view(view, snapshot).unwrap_err(),
+            false => stage.renderer.render(snapshot).unwrap_err(),
+        };
+        assert!(matches!(error, Error::ReloadUndone(_)), "{error}");
+        assert!(error.to_string().contains("Huge"), "{error}");
+        assert_eq!(stage.renderer.memory_bytes(), held);
+        assert!(stage.shot(snapshot) == *expected);
+        assert_eq!(stage.stats().temporal_reset_reason, TemporalResetReason::None);
+        assert!(stage.stats().hzb_history_valid);
+    }
+    stage.renderer.render_view(view, &film[0]).unwrap();
 }

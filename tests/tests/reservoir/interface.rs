@@ -116,3 +116,28 @@ fn a_bundle_that_would_refuse_a_frame_is_refused_itself() {
         scene().render(&mut renderer);
     });
 }
+
+#[test]
+fn a_bundle_whose_own_pass_refuses_its_first_frame_is_undone_with_history_kept() {
+    let huge = r#"compute Huge { keep; shader "idle.wgsl"; dispatch groups(1, 100000 + frame, 1) }
+        use Presenting"#;
+    let idle = ("idle.wgsl", "@compute @workgroup_size(1) fn main() {}");
+    let bundle = compile("reservoir.rgraph", &[("use Presenting", huge)], &[idle]).unwrap();
+    with_lab(|lab| {
+        let [mut troubled, mut calm] = [0, 1].map(|_| lab.renderer(lab.ours(), plain(SIZE)));
+        for step in 0..3 {
+            let mut scene = scene();
+            scene.proposals[1].transform *= Mat4::from_translation(Vec3::X * 0.1 * step as f32);
+            for _ in 0..step {
+                // SAFETY: the bundle comes from the compiler and the shipped shaders.
+                unsafe { troubled.reload_shaders(&bundle.to_bundle()) }.unwrap();
+            }
+            if step > 0 {
+                let error = troubled.render(&scene.frame, &[&(0, scene.proposals.clone())]);
+                let error = error.unwrap_err().to_string();
+                assert!(error.contains("undone") && error.contains("Huge"), "{error}");
+            }
+            assert!(scene.light(&mut troubled) == scene.light(&mut calm), "in frame {step}");
+        }
+    });
+}

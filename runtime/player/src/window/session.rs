@@ -39,6 +39,8 @@ pub struct Session<'a> {
     clock: Clock,
     /// The bundles that have rendered a frame.
     bundles: Bundles,
+    /// What to go back to if those refuse a later frame: the run's first, and the last before them.
+    earlier: Vec<Bundles>,
     changes: Receiver<Result<Bundles, Failure>>,
     interrupted: Arc<AtomicBool>,
     occluded: bool,
@@ -75,6 +77,7 @@ impl<'a> Session<'a> {
             clock: Clock::default(),
             changes: bundles.watch(&arguments.bundle),
             bundles,
+            earlier: Vec::new(),
             interrupted: catch_interrupts(),
             occluded: false,
             frames: 0,
@@ -170,14 +173,12 @@ impl<'a> Session<'a> {
             }),
         });
         let finished = match (rendered, fresh) {
-            // The bundles fit the renderer, but not this frame.
-            (Err(failure), Some(_)) if !failure.is_validation() => {
-                self.bundles.give_to(&mut *self.stage)?;
-                self.overlay.report_reload(Err(failure));
-                return Ok(Turn::Shown);
+            (Err(failure), fresh) if !failure.is_validation() => {
+                return self.go_back(failure, fresh.is_some()).map(|()| Turn::Shown);
             }
             (Ok(finished), Some(fresh)) => {
-                self.bundles = fresh;
+                self.earlier.truncate(1);
+                self.earlier.push(std::mem::replace(&mut self.bundles, fresh));
                 self.overlay.report_reload(Ok(()));
                 if let Some(cause) = self.bundles.unused_by(&*self.stage) {
                     self.overlay.say(format!("warning: {cause}"));
@@ -191,6 +192,20 @@ impl<'a> Session<'a> {
         self.frames += 1;
         self.clock.advance(elapsed);
         self.take(finished, outputs).map(|()| Turn::Shown)
+    }
+
+    /// Leaves bundles that fit the renderer, but not this frame. With none to go back to, they
+    /// may not be the cause, and the run ends.
+    fn go_back(&mut self, failure: Failure, are_fresh: bool) -> Result<(), Failure> {
+        if !are_fresh {
+            let Some(earlier) = self.earlier.pop() else { return Err(failure) };
+            self.bundles = earlier;
+        }
+        if !failure.has_undone_reload() {
+            self.bundles.give_to(&mut *self.stage)?;
+        }
+        self.overlay.report_reload(Err(failure));
+        Ok(())
     }
 
     /// Saves the screenshots among the frames. One that fails costs only itself.

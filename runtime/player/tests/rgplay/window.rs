@@ -227,7 +227,7 @@ fn the_controls_follow_a_scene_that_changes_the_mode() {
 }
 
 #[test]
-fn a_bundle_that_refuses_its_first_frame_gives_way_to_the_last_good_one() {
+fn a_bundle_that_refuses_its_first_frame_or_a_later_one_gives_way_to_the_last_good_one() {
     let folder = tempfile::tempdir().unwrap();
     let build =
         || assert_exits(&mut rgc(folder.path(), "build graphs/off.rgraph -o a.rgplan"), 0, "wrote");
@@ -244,6 +244,12 @@ fn a_bundle_that_refuses_its_first_frame_gives_way_to_the_last_good_one() {
     build();
     assert!(desktop.player.expect("not reloaded: ").contains("Huge"));
     desktop.shows("gave-way", |it| has_red_text(it) && resembles(it, &before));
+
+    edit(folder.path(), "off.rgraph", "100000 + frame", "1 + 100000 * floor(frame / 3)");
+    build();
+    desktop.player.expect("reloaded");
+    assert!(desktop.player.expect("not reloaded: ").contains("Huge"));
+    desktop.shows("gave-way-later", |it| has_red_text(it) && resembles(it, &before));
     desktop.close();
 }
 

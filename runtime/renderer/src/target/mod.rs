@@ -77,14 +77,6 @@ impl Target {
         Ok(())
     }
 
-    /// Takes another build of its graph, or fails and stays as it was.
-    pub fn reload(&mut self, program: &Program) -> Result<(), Error> {
-        self.runner.instance_mut().reload(program)?;
-        self.resident = None;
-        self.materials.clear();
-        Ok(())
-    }
-
     pub fn forget_texture(&mut self, texture: TextureId) {
         self.materials.remove(&Some(texture));
     }

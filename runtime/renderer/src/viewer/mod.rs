@@ -16,6 +16,7 @@ use crate::lights::FrameLights;
 use crate::scene::Scene;
 use crate::shaders::{Lacks, Shaders};
 use crate::shape::{Capacities, GraphChoice, Shape};
+use crate::target::Target;
 use crate::timer::FrameTimer;
 use crate::{
     Error, FinishedFrame, FrameStats, RendererConfig, Snapshot, TextureId, UiFrame, Visibility,
@@ -39,6 +40,14 @@ struct Begun {
     samples: usize,
 }
 
+/// What a reload has put aside, until its shaders have submitted a frame.
+struct BeforeReload {
+    target: Target,
+    shaders: Shaders,
+    previous: Option<(Camera, Visibility)>,
+    creation_failure: Option<String>,
+}
+
 pub(crate) struct Viewer {
     pub executor: Executor,
     /// It has been checked.
@@ -54,6 +63,7 @@ pub(crate) struct Viewer {
     scene: Scene,
     /// The last completed frame, while the histories hold it.
     previous: Option<(Camera, Visibility)>,
+    before_reload: Option<BeforeReload>,
     pub stats: Option<FrameStats>,
 }
 
@@ -69,6 +79,7 @@ impl Viewer {
             begun: None,
             scene: Scene::default(),
             previous: None,
+            before_reload: None,
             stats: None,
         }
     }
@@ -92,10 +103,29 @@ impl Viewer {
     }
 
     pub fn adopt(&mut self, gpu: &Gpu, shaders: Shaders) -> Result<(), Error> {
-        self.executor.adopt(gpu, shaders)?;
+        if let Some((target, shaders)) = self.executor.adopt(gpu, shaders)? {
+            let (previous, creation_failure) = (self.previous, self.creation_failure.clone());
+            let before = BeforeReload { target, shaders, previous, creation_failure };
+            // After two reloads in a row, the first has put the last frame's aside.
+            self.before_reload.get_or_insert(before);
+        }
         // A frame that has begun keeps its mode.
         self.creation_failure.take_if(|_| self.begun.is_none());
         Ok(())
+    }
+
+    /// Goes back to the shaders and histories of the last frame, if a reload has come since.
+    pub fn undo_reload(&mut self) -> bool {
+        let Some(before) = self.before_reload.take() else { return false };
+        (self.executor.target, self.executor.shaders) = (Some(before.target), before.shaders);
+        (self.previous, self.creation_failure) = (before.previous, before.creation_failure);
+        true
+    }
+
+    /// Makes the target that runs, and any that was put aside, let go of a texture.
+    pub fn forget_texture(&mut self, texture: TextureId) {
+        let aside = self.before_reload.iter_mut().map(|before| &mut before.target);
+        aside.chain(&mut self.executor.target).for_each(|target| target.forget_texture(texture));
     }
 
     pub fn invalidate(&mut self) {
@@ -134,10 +164,10 @@ impl Viewer {
         });
         let snapshot = bare.as_ref().unwrap_or(snapshot);
         let children_ms = children_ms.filter(|_| FrameTimer::is_supported(&shared.gpu));
-        let had_failed = self.creation_failure.is_some();
+        let may_fall_back = self.creation_failure.is_none() && self.before_reload.is_none();
         match self.submit(shared, snapshot, screen, children_ms) {
             // If Off fails too, the temporal resources were not the cause.
-            Err(_) if !had_failed && self.creation_failure.is_some() => {
+            Err(_) if may_fall_back && self.creation_failure.is_some() => {
                 let begun = self.begun.take();
                 let capture = capture || begun.is_some_and(|it| it.frame.state().capture);
                 self.submit(shared, &Snapshot { capture, ..snapshot.clone() }, screen, children_ms)
@@ -239,6 +269,7 @@ impl Viewer {
         // Transforms and poses advance with the camera, so motion is always from the frame that
         // history holds. One that wrote no history is never continued.
         self.previous = Some((view.current, visibility));
+        self.before_reload = None;
         self.scene.complete(assets);
         self.presenter.complete(&begun.frame);
         self.executor.samples.drain(..begun.samples);
