@@ -14,14 +14,14 @@ use crate::unit::where_paths_lead;
 pub(super) type StageKey = (Span, [Vec<(Span, rgraph_spirv::Constant)>; 2]);
 
 impl<'c> Linker<'c> {
-    /// Runs the other compilers that these passes need, side by side.
+    /// Compiles the shaders of these passes side by side.
     pub(super) fn compile_ahead<'p>(&mut self, passes: impl Iterator<Item = &'p ir::Pass<'c>>)
     where
         'c: 'p,
     {
         let mut requests = Vec::new();
         for ir::Pipeline { stages, setup, .. } in passes.flat_map(|pass| &pass.pipelines) {
-            for stage in stages.iter().filter(|it| !it.syntax.path.text.ends_with(".wgsl")) {
+            for stage in stages {
                 if !self.stages.contains_key(&stage_key(stage, setup)) {
                     requests.extend(self.request(stage, setup));
                 }

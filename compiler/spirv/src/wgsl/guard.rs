@@ -1,15 +1,10 @@
-//! Keeps naga, which recurses on its input, within its stack and a time limit.
+//! Limits on a shader's text, which keep naga within its stack, its memory and its time.
 
-use std::cell::Cell;
-use std::io;
 use std::ops::Range;
-use std::sync::mpsc::{self, RecvTimeoutError, Sender};
-use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
 use crate::text::{Token, tokens};
-use crate::{FileName, ShaderError};
 
 /// Levels of brackets, operators and `else if` in one statement.
 const MAX_DEPTH: usize = 4096;
@@ -25,7 +20,26 @@ const MAX_CONSTANT_PARTS: usize = 1 << 20;
 const MAX_COPIED_PARTS: usize = 1 << 23;
 /// Enough for all of the above in a debug build. Only the pages in use cost memory.
 const STACK_BYTES: usize = 512 << 20;
-const TIME_LIMIT: Duration = Duration::from_secs(60);
+/// A light shader stays below each limit over this, and within so many nested brackets.
+const LIGHT_SHARE: usize = 32;
+const LIGHT_BRACKETS: usize = 16;
+
+/// What a shader may ask of naga. Nearly all that people write are light.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Weight {
+    Light,
+    Heavy,
+}
+
+impl Weight {
+    /// The stack that is enough for it.
+    pub fn stack_bytes(self) -> usize {
+        match self {
+            Self::Light => 2 * STACK_BYTES / LIGHT_SHARE,
+            Self::Heavy => STACK_BYTES,
+        }
+    }
+}
 
 /// A limit in words, and the token that passes it.
 pub type Excess = (String, Range<usize>);
@@ -74,13 +88,13 @@ impl Words {
     }
 }
 
-/// Checks the limits on code without comments, and outlines it on the way.
-pub fn scan(code: &str) -> Result<Outline, Excess> {
+/// Checks the limits on code without comments, and outlines and weighs it on the way.
+pub fn scan(code: &str) -> Result<(Outline, Weight), Excess> {
     let mut outline = Outline::default();
     let mut constants = Vec::new();
     let (mut outer, mut level) = (Vec::new(), Level::default());
     let (mut previous, mut declarations) = ("", 0);
-    let mut words = Words::default();
+    let (mut words, mut is_light) = (Words::default(), true);
     for token in tokens(code, 0) {
         words.count(token.text, outer.len());
         match token.text {
@@ -123,10 +137,16 @@ pub fn scan(code: &str) -> Result<Outline, Excess> {
         if let Some((limit, what)) = excess {
             return Err((format!("{limit} {what}"), token.range()));
         }
+        is_light &= outer.len() <= LIGHT_BRACKETS
+            && level.depth() <= MAX_DEPTH / LIGHT_SHARE
+            && words.inside.max(words.outside) <= MAX_WORDS / LIGHT_SHARE;
         previous = token.text;
     }
-    count_copies(code, &weigh(code, &constants, &outline)?)?;
-    Ok(outline)
+    let weights = weigh(code, &constants, &outline)?;
+    let values = weights.values().sum::<usize>() + count_copies(code, &weights)?;
+    is_light &= declarations <= MAX_DECLARATIONS / LIGHT_SHARE
+        && values <= MAX_CONSTANT_PARTS / LIGHT_SHARE;
+    Ok((outline, if is_light { Weight::Light } else { Weight::Heavy }))
 }
 
 /// naga copies a constant's whole value at each use, so `const b = array(a, a)` doubles it.
@@ -159,9 +179,9 @@ fn weigh<'a>(code: &'a str, names: &[Token<'a>], outline: &Outline) -> Result<We
 }
 
 /// Even `table[1]` in a function copies all of `table`.
-fn count_copies(code: &str, weights: &Weights) -> Result<(), Excess> {
+fn count_copies(code: &str, weights: &Weights) -> Result<usize, Excess> {
     if weights.is_empty() {
-        return Ok(());
+        return Ok(0);
     }
     let (mut previous, mut blocks, mut copied) = ("", 0_isize, 0);
     for token in tokens(code, 0) {
@@ -175,52 +195,58 @@ fn count_copies(code: &str, weights: &Weights) -> Result<(), Excess> {
         }
         previous = token.text;
     }
-    Ok(())
-}
-
-type Job = Box<dyn FnOnce() + Send>;
-
-thread_local! {
-    /// Starting a thread costs more than compiling a small shader, so each caller keeps one.
-    static WORKER: Cell<Option<Sender<Job>>> = const { Cell::new(None) };
-}
-
-fn start_worker() -> io::Result<Sender<Job>> {
-    let (sender, jobs) = mpsc::channel::<Job>();
-    let thread = std::thread::Builder::new().name("naga".into()).stack_size(STACK_BYTES);
-    thread.spawn(move || jobs.into_iter().for_each(|job| job())).map(|_| sender)
-}
-
-/// Runs `work` on a thread with a large stack, and turns a panic or a hang into an error.
-pub fn run<T: Send + 'static>(
-    file: &FileName,
-    work: impl FnOnce() -> Result<T, ShaderError> + Send + 'static,
-) -> Result<T, ShaderError> {
-    let failure = |cause: &str| {
-        let message = format!("naga could not compile `{}`: {cause}", file.short());
-        ShaderError::new(message, "simplify the shader")
-    };
-    let worker = WORKER.take().map_or_else(start_worker, Ok);
-    let worker = worker.map_err(|error| failure(&format!("its thread did not start ({error})")))?;
-    let (sender, receiver) = mpsc::sync_channel(1);
-    // If the job can't be sent, its sender is dropped, which shows below.
-    drop(worker.send(Box::new(move || drop(sender.send(work())))));
-    let result = receiver.recv_timeout(TIME_LIMIT).map_err(|error| match error {
-        RecvTimeoutError::Timeout => failure(&format!("it took more than {TIME_LIMIT:?}")),
-        RecvTimeoutError::Disconnected => failure("it has a bug that this shader meets"),
-    })?;
-    WORKER.set(Some(worker));
-    result
+    Ok(copied)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::{FileName, Files, Request, Shaders};
 
+    /// A stack that is too small ends the whole test program.
     #[test]
-    fn a_panic_is_an_error_and_the_next_job_runs() {
-        let file = FileName::Disk("a.wgsl".into());
-        assert!(run::<()>(&file, || panic!("planted")).unwrap_err().message.contains("a bug"));
-        assert_eq!(run(&file, || Ok(7)).unwrap(), 7);
+    fn the_deepest_light_shader_of_each_kind_fits_its_stack() {
+        let main = |body: String| format!("@compute @workgroup_size(1) fn main() {{ {body} }}");
+        let chain = |count: usize, link: &dyn Fn(usize, usize) -> String| -> String {
+            (0..count).rev().map(|n| link(n + 1, n)).collect()
+        };
+        let nested = |n: usize, open: &str, inner: &str, close: &str| {
+            format!("{}{inner}{}", open.repeat(n), close.repeat(n))
+        };
+        let kinds: [&dyn Fn(usize) -> String; 11] = [
+            &|n| main(format!("var a = 1.0; a = {};", nested(n, "abs(", "a", ")"))),
+            &|n| main(format!("var a = 1; {}", nested(n, "for (; a > 0; a--) {", "", "}"))),
+            &|n| main(format!("var a = 1; a = {}a;", "a + ".repeat(n))),
+            &|n| main(format!("var a = true; a = {}a;", "a && ".repeat(n))),
+            &|n| main(format!("var a = true; a = {}a;", "!".repeat(n))),
+            &|n| main(format!("var a = vec2f(); a = a{};", ".yx".repeat(n))),
+            &|n| main(format!("var a = true; {} {{}}", "if a {} else ".repeat(n))),
+            &|n| {
+                let lets: String = (0..n).map(|n| format!("let a{} = -a{n};", n + 1)).collect();
+                main(format!("var a0 = 1; {lets} a0 = a{n};"))
+            },
+            &|n| {
+                let calls = chain(n, &|a, b| format!("fn f{a}() {{ f{b}(); }}"));
+                format!("{calls} fn f0() {{}} {}", main(format!("f{n}();")))
+            },
+            &|n| {
+                let aliases = chain(n, &|a, b| format!("alias T{a} = T{b};"));
+                format!("{aliases} alias T0 = f32; {}", main(format!("var a: T{n};")))
+            },
+            &|n| {
+                let overrides = chain(n, &|a, b| format!("override c{a} = -c{b};"));
+                format!("{overrides} override c0 = 1; {}", main(format!("var a = c{n};")))
+            },
+        ];
+        for kind in kinds {
+            let is_light = |&n: &usize| matches!(scan(&kind(n)), Ok((_, Weight::Light)));
+            let deepest = Vec::from_iter(1..=MAX_WORDS / LIGHT_SHARE).partition_point(is_light);
+            assert!((10..MAX_WORDS / LIGHT_SHARE).contains(&deepest), "{}", kind(1));
+            let (mut files, file) = (Files::default(), FileName::Disk("deep.wgsl".into()));
+            files.provide(file.clone(), &kind(deepest));
+            let (entry, stage) = ("main".into(), rgraph_plan::ShaderStage::Compute);
+            let request = Request { file, entry, stage, defines: vec![], constants: vec![] };
+            Shaders::default().compile(&mut files, &request).unwrap();
+        }
     }
 }

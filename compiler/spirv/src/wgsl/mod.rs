@@ -8,6 +8,7 @@ mod places;
 mod preprocess;
 mod reach;
 mod repair;
+mod workers;
 
 use std::sync::Arc;
 
@@ -18,12 +19,14 @@ use rgraph_plan::ShaderStage;
 use crate::constant::{ConstantType, Settable, Values};
 use crate::{Compiled, Declared, FileName, Location, ShaderError, spirv};
 pub use preprocess::{Expanded, expand};
+pub use workers::Task;
 
 /// The text of a shader, in which naga's spans count.
 struct Source {
     name: FileName,
     expanded: Arc<Expanded>,
     outline: guard::Outline,
+    weight: guard::Weight,
 }
 
 /// A parsed and validated shader, from which entry points are compiled.
@@ -36,14 +39,15 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn parse(name: &FileName, expanded: Arc<Expanded>) -> Result<Self, ShaderError> {
-        let outline = guard::scan(&expanded.code).map_err(|(limit, range)| {
+    /// Refuses text that is past a limit at once. The task does the rest.
+    pub fn parse(name: &FileName, expanded: Arc<Expanded>) -> Result<Task<Self>, ShaderError> {
+        let (outline, weight) = guard::scan(&expanded.code).map_err(|(limit, range)| {
             let message = format!("`{}` is past the limit of {limit}", name.short());
             ShaderError::new(message, "split it into smaller parts")
                 .at(expanded.locate(range), "here")
         })?;
-        let source = Source { name: name.clone(), expanded, outline };
-        guard::run(name, move || {
+        let source = Source { name: name.clone(), expanded, outline, weight };
+        Ok(Task::new(name, weight, move || {
             let module = naga::front::wgsl::parse_str(&source.expanded.code)
                 .map_err(|error| source.unparsable(&error))?;
             let capabilities = naga::back::spv::supported_capabilities();
@@ -56,7 +60,7 @@ impl Program {
                 ty: constant_type(module.types[constant.ty].inner.scalar()),
             });
             Ok(Self { source, constants: constants.collect(), module, info })
-        })
+        }))
     }
 
     pub fn entries(&self) -> Vec<(String, ShaderStage)> {
@@ -82,8 +86,8 @@ impl Program {
     }
 
     /// Compiles one of [`Program::entries`].
-    pub fn compile(self: Arc<Self>, index: usize, values: Values) -> Result<Compiled, ShaderError> {
-        guard::run(&self.source.name.clone(), move || {
+    pub fn compile(self: Arc<Self>, index: usize, values: Values) -> Task<Compiled> {
+        Task::new(&self.source.name.clone(), self.source.weight, move || {
             let name = &self.source.name;
             let program = spirv::Program::new(emit::emit(&self, index, &values)?);
             let Compiled { module, conduct, .. } =

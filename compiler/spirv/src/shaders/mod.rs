@@ -1,15 +1,19 @@
 //! Compiles each entry point once, whatever its language.
 
+mod ahead;
+mod units;
+
 use std::sync::Arc;
 
 use rgraph_plan::ShaderStage;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::cache::{DefineCache, Defines};
-use crate::constant::{Settable, Values};
-use crate::external::{self, Compilation, Outline, POLL_INTERVAL, Sources, ToolCache, Tools};
+use crate::constant::Settable;
+use crate::external::{self, Compilation, Sources, ToolCache, Tools};
 use crate::language::{External, Language};
-use crate::{Compiled, Constant, FileName, Files, Request, ShaderError, entry, spirv, text, wgsl};
+use crate::{Compiled, Constant, FileName, Files, Request, ShaderError, spirv, text, wgsl};
+use units::{Program, Units};
 
 type Outcome<T> = Result<T, ShaderError>;
 
@@ -62,31 +66,6 @@ impl Shaders {
         self.tool_cache = Some(cache);
     }
 
-    /// Runs the other compilers that these requests need, one for each core at a time, so that
-    /// [`Shaders::compile`] won't wait for them. That is what reports any error.
-    pub fn compile_ahead(&mut self, files: &mut Files, requests: &[Request]) {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let (mut waiting, mut started) = (requests.iter(), FxHashSet::default());
-        let mut running = Vec::new();
-        loop {
-            while running.len() < cores
-                && let Some(request) = waiting.next()
-            {
-                running.extend(self.start_if_new(files, request, &mut started));
-            }
-            if running.is_empty() {
-                return;
-            }
-            match running.iter_mut().position(|(compilation, ..)| compilation.is_over()) {
-                Some(at) => {
-                    let (compilation, input, defines) = running.swap_remove(at);
-                    _ = self.finish(files, input, &defines, Ok(compilation));
-                }
-                None => std::thread::sleep(POLL_INTERVAL),
-            }
-        }
-    }
-
     /// Compiles and reflects an entry point. Requests that differ only in defines and constants
     /// which the file doesn't have give the same `Arc`.
     pub fn compile(&mut self, files: &mut Files, request: &Request) -> Outcome<Arc<Compiled>> {
@@ -99,7 +78,7 @@ impl Shaders {
                 self.load_external(files, request, language, &defines)?
             }
         };
-        self.units.all.get_mut(&index).expect("a loaded unit is kept").compile(request)
+        self.units.get_mut(index).compile(request)
     }
 
     /// Drops what may depend on these files, and what failed to load.
@@ -157,8 +136,8 @@ impl Shaders {
         self.loaded.entry((file.clone(), None)).or_default().get(defines, |read| {
             let expanded = wgsl::expand(files, file, defines, read.insert(Vec::new()))?;
             let parsed = self.parsed.entry(Arc::new(expanded)).or_insert_with_key(|expanded| {
-                let program = wgsl::Program::parse(file, expanded.clone())?;
-                Ok(add(&mut self.units, Program::Wgsl(Arc::new(program))))
+                let program = wgsl::Program::parse(file, expanded.clone())?.run()?;
+                Ok(self.units.add(Program::Wgsl(Arc::new(program))))
             });
             parsed.clone()
         })
@@ -172,29 +151,15 @@ impl Shaders {
         defines: &Defines,
     ) -> Outcome<usize> {
         let input = external_input(request);
-        self.loaded.get_mut(&input).and_then(|all| all.known(defines)).unwrap_or_else(|| {
+        self.known(&input, defines).unwrap_or_else(|| {
             let compilation = Sources::scan(files, &request.file)
                 .and_then(|sources| self.start(files, sources, request, language, defines));
             self.finish(files, input, defines, compilation)
         })
     }
 
-    /// Nothing if the request needs no other compiler, can't start one, or is as good as one that
-    /// is known or among `started`.
-    fn start_if_new(
-        &mut self,
-        files: &mut Files,
-        request: &Request,
-        started: &mut FxHashSet<(Input, Defines)>,
-    ) -> Option<(Compilation, Input, Defines)> {
-        let Ok(Language::External(language)) = Language::of(&request.file) else { return None };
-        let (input, defines) = (external_input(request), checked(&request.defines).ok()?);
-        if self.loaded.get_mut(&input).is_some_and(|all| all.known(&defines).is_some()) {
-            return None;
-        }
-        let sources = Sources::scan(files, &request.file).ok()?;
-        started.insert((input.clone(), sources.mentioned(&defines))).then_some(())?;
-        Some((self.start(files, sources, request, language, &defines).ok()?, input, defines))
+    fn known(&mut self, input: &Input, defines: &Defines) -> Option<Outcome<usize>> {
+        self.loaded.get_mut(input)?.known(defines)
     }
 
     fn start(
@@ -218,7 +183,7 @@ impl Shaders {
     ) -> Outcome<usize> {
         self.loaded.entry(input).or_default().get(defines, |read| {
             let (program, outline) = compilation?.finish(files, read)?;
-            Ok(add(&mut self.units, Program::Spirv(Box::new(program), Some(Box::new(outline)))))
+            Ok(self.units.add(Program::Spirv(Box::new(program), Some(Box::new(outline)))))
         })
     }
 
@@ -226,7 +191,7 @@ impl Shaders {
         self.loaded.entry((file.clone(), None)).or_default().get(&Defines::new(), |_| {
             let bytes = files.bytes(file).map_err(|error| ShaderError::unreadable(file, &error))?;
             let binary = spirv::Binary::from_bytes(&bytes).map_err(|fault| fault.of(file))?;
-            Ok(add(&mut self.units, Program::Spirv(Box::new(spirv::Program::new(binary)), None)))
+            Ok(self.units.add(Program::Spirv(Box::new(spirv::Program::new(binary)), None)))
         })
     }
 }
@@ -261,63 +226,5 @@ fn checked(defines: &[(String, Constant)]) -> Outcome<Defines> {
             let help = "a name has letters, digits and `_`, and does not start with a digit";
             Err(ShaderError::new(format!("`{name}` cannot be the name of a define"), help))
         }
-    }
-}
-
-enum Program {
-    Wgsl(Arc<wgsl::Program>),
-    /// With the outline of its source, if it has one.
-    Spirv(Box<spirv::Program>, Option<Box<Outline>>),
-}
-
-/// A file under one set of defines.
-struct Unit {
-    program: Program,
-    entries: Vec<(String, ShaderStage)>,
-    compiled: FxHashMap<(usize, Values), Outcome<Arc<Compiled>>>,
-}
-
-#[derive(Default)]
-struct Units {
-    all: FxHashMap<usize, Unit>,
-    last_key: usize,
-}
-
-fn add(units: &mut Units, program: Program) -> usize {
-    let entries = match &program {
-        Program::Wgsl(program) => program.entries(),
-        Program::Spirv(program, _) => program.entries(),
-    };
-    units.last_key += 1;
-    units.all.insert(units.last_key, Unit { program, entries, compiled: FxHashMap::default() });
-    units.last_key
-}
-
-impl Unit {
-    fn compile(&mut self, request: &Request) -> Outcome<Arc<Compiled>> {
-        let index = entry::find(&self.entries, request, |name| match &self.program {
-            Program::Wgsl(program) => program.entry_place(name),
-            Program::Spirv(_, outline) => outline.as_ref()?.named(name),
-        })?;
-        let constants = match &self.program {
-            Program::Wgsl(program) => &program.constants,
-            Program::Spirv(program, _) => &program.constants,
-        };
-        let key = (index, Settable::values(constants, &request.constants)?);
-        let compiled = self.compiled.entry(key).or_insert_with_key(|(_, values)| {
-            Ok(Arc::new(match &self.program {
-                Program::Wgsl(program) => program.clone().compile(index, values.clone())?,
-                Program::Spirv(program, outline) => {
-                    let file = &request.file;
-                    let mut compiled =
-                        program.compile(file, index, values).map_err(|f| f.of(file))?;
-                    if let Some(outline) = outline {
-                        compiled.places = outline.places(&compiled.module.entry);
-                    }
-                    compiled
-                }
-            }))
-        });
-        compiled.clone()
     }
 }

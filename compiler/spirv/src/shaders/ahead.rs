@@ -1,0 +1,122 @@
+//! Compiles many requests side by side, before each is asked for.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::units::Program;
+use super::{Input, Shaders, checked, external_input};
+use crate::cache::Defines;
+use crate::external::{Compilation, POLL_INTERVAL, Sources};
+use crate::language::Language;
+use crate::wgsl::{self, Task};
+use crate::{Files, Request};
+
+impl Shaders {
+    /// Compiles these requests on several cores, so that [`Shaders::compile`] won't wait for them.
+    /// That is what reports any error.
+    pub fn compile_ahead(&mut self, files: &mut Files, requests: &[Request]) {
+        let is_wgsl = |it: &&Request| matches!(Language::of(&it.file), Ok(Language::Wgsl));
+        let (wgsl, others): (Vec<_>, Vec<_>) = requests.iter().partition(is_wgsl);
+        let wgsl = wgsl.into_iter().filter_map(|it| Some((it, checked(&it.defines).ok()?)));
+        let wgsl = Vec::from_iter(wgsl);
+        self.parse_ahead(files, &wgsl);
+        self.emit_ahead(&wgsl);
+        if !others.is_empty() {
+            self.run_tools_ahead(files, &others);
+        }
+    }
+
+    /// Loads the WGSL files that are new, unless they are heavy.
+    fn parse_ahead(&mut self, files: &mut Files, requests: &[(&Request, Defines)]) {
+        let (mut seen, mut texts) = (FxHashSet::default(), FxHashSet::default());
+        let (mut expansions, mut tasks) = (Vec::new(), Vec::new());
+        for (Request { file, .. }, defines) in requests {
+            if self.known(&(file.clone(), None), defines).is_some() || !seen.insert((file, defines))
+            {
+                continue;
+            }
+            let mut read = Vec::new();
+            let Ok(expanded) = wgsl::expand(files, file, defines, &mut read) else { continue };
+            let expanded = Arc::new(expanded);
+            if !self.parsed.contains_key(&expanded)
+                && texts.insert(expanded.clone())
+                && let Ok(task) = wgsl::Program::parse(file, expanded.clone())
+                && task.is_light()
+            {
+                tasks.push((expanded.clone(), task));
+            }
+            expansions.push((file, defines, expanded, read));
+        }
+        for (expanded, program) in Task::run_all(tasks) {
+            let unit = program.map(|it| self.units.add(Program::Wgsl(Arc::new(it))));
+            self.parsed.insert(expanded, unit);
+        }
+        for (file, defines, expanded, sources) in expansions {
+            let Some(unit) = self.parsed.get(&expanded) else { continue };
+            _ = self.loaded.entry((file.clone(), None)).or_default().get(defines, |read| {
+                *read = Some(sources);
+                unit.clone()
+            });
+        }
+    }
+
+    /// Compiles the entry points of the light WGSL files that are loaded.
+    fn emit_ahead(&mut self, requests: &[(&Request, Defines)]) {
+        let (mut seen, mut tasks) = (FxHashSet::default(), Vec::new());
+        for (request, defines) in requests {
+            if let Some(Ok(index)) = self.known(&(request.file.clone(), None), defines)
+                && let Some((key, task)) = self.units.all[&index].task(request)
+                && task.is_light()
+                && seen.insert((index, key.clone()))
+            {
+                tasks.push(((index, key), task));
+            }
+        }
+        for ((index, key), compiled) in Task::run_all(tasks) {
+            self.units.get_mut(index).compiled.insert(key, compiled.map(Arc::new));
+        }
+    }
+
+    /// Runs the other compilers, one for each core at a time.
+    fn run_tools_ahead(&mut self, files: &mut Files, requests: &[&Request]) {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let (mut waiting, mut started) = (requests.iter(), FxHashSet::default());
+        let mut running = Vec::new();
+        loop {
+            while running.len() < cores
+                && let Some(request) = waiting.next()
+            {
+                running.extend(self.start_if_new(files, request, &mut started));
+            }
+            if running.is_empty() {
+                return;
+            }
+            match running.iter_mut().position(|(compilation, ..)| compilation.is_over()) {
+                Some(at) => {
+                    let (compilation, input, defines) = running.swap_remove(at);
+                    _ = self.finish(files, input, &defines, Ok(compilation));
+                }
+                None => std::thread::sleep(POLL_INTERVAL),
+            }
+        }
+    }
+
+    /// Nothing if the request needs no other compiler, can't start one, or is as good as one that
+    /// is known or among `started`.
+    fn start_if_new(
+        &mut self,
+        files: &mut Files,
+        request: &Request,
+        started: &mut FxHashSet<(Input, Defines)>,
+    ) -> Option<(Compilation, Input, Defines)> {
+        let Ok(Language::External(language)) = Language::of(&request.file) else { return None };
+        let (input, defines) = (external_input(request), checked(&request.defines).ok()?);
+        if self.known(&input, &defines).is_some() {
+            return None;
+        }
+        let sources = Sources::scan(files, &request.file).ok()?;
+        started.insert((input.clone(), sources.mentioned(&defines))).then_some(())?;
+        Some((self.start(files, sources, request, language, &defines).ok()?, input, defines))
+    }
+}
