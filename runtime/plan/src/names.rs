@@ -58,21 +58,48 @@ pub fn nearest<'a>(
     /// Comparing two words takes the product of their lengths.
     const LONGEST: usize = 128;
     let name = name.to_lowercase();
-    let own = letters(&name);
-    // Each letter that only one of the two has takes an edit, and counting them costs far less.
-    let may_be_near = |other: u128| {
-        (own & !other).count_ones().max((other & !own).count_ones()) as usize <= most_edits
+    let mut own = [0; 128];
+    letters(&name).for_each(|letter| own[letter] = u8::saturating_add(own[letter], 1));
+    let own_count = letters(&name).count();
+    // Each letter that has no partner in the other word takes an edit, and pairing costs far less.
+    let may_be_near = |word: &str| {
+        let (mut unpaired, mut pairs, mut count) = (own, 0, 0);
+        for letter in letters(word) {
+            let is_paired = unpaired[letter] > 0;
+            unpaired[letter] -= u8::from(is_paired);
+            (pairs, count) = (pairs + usize::from(is_paired), count + 1);
+        }
+        own_count.max(count) - pairs <= most_edits
     };
     (known.into_iter())
         .filter(|word| word.len() <= LONGEST && word.len().abs_diff(name.len()) <= most_edits)
-        .filter(|word| may_be_near(letters(word)))
+        .filter(|word| may_be_near(word))
         .map(|word| (strsim::osa_distance(&name, &word.to_lowercase()), word))
         .filter(|&(edits, _)| edits <= most_edits)
         .min()
         .map(|(_, word)| word)
 }
 
-/// The set of a word's ASCII characters, in lower case.
-fn letters(word: &str) -> u128 {
-    word.bytes().filter(u8::is_ascii).fold(0, |set, byte| set | 1 << byte.to_ascii_lowercase())
+/// A word's ASCII characters, in lower case.
+fn letters(word: &str) -> impl Iterator<Item = usize> {
+    word.bytes().filter(u8::is_ascii).map(|byte| byte.to_ascii_lowercase().into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_quick_tests_rule_out_no_word_that_is_near() {
+        let spell = |n: usize| -> String {
+            let digits = std::iter::successors(Some(n), |n| Some(n / 4)).take_while(|&n| n > 1);
+            digits.map(|n| ['a', 'B', 'b', '_'][n % 4]).collect()
+        };
+        let words = Vec::from_iter((0..300).map(spell));
+        for (a, b) in words.iter().flat_map(|a| words.iter().map(move |b| (a, b))) {
+            let edits = strsim::osa_distance(&a.to_lowercase(), &b.to_lowercase());
+            assert!(nearest(a, edits, [&**b]).is_some(), "{a} and {b}");
+            assert!(edits == 0 || nearest(a, edits - 1, [&**b]).is_none(), "{a} and {b}");
+        }
+    }
 }

@@ -14,11 +14,11 @@ use crate::ir::abi::{Element, type_text};
 type Names<'t> = [&'t str; 2];
 
 /// The first pair that differs, and whose names each stand elsewhere on the other side.
-fn first_crossed<'t>(pairs: &[Names<'t>]) -> Option<Names<'t>> {
-    let differing = || pairs.iter().filter(|[ours, theirs]| ours != theirs);
+fn first_crossed<'t>(pairs: impl Iterator<Item = Names<'t>>) -> Option<Names<'t>> {
+    let differing = Vec::from_iter(pairs.filter(|[ours, theirs]| ours != theirs));
     let [ours, theirs] =
-        [0, 1].map(|side| differing().map(|pair| pair[side]).collect::<FxHashSet<_>>());
-    differing().find(|pair| theirs.contains(pair[0]) && ours.contains(pair[1])).copied()
+        [0, 1].map(|side| differing.iter().map(|pair| pair[side]).collect::<FxHashSet<_>>());
+    differing.into_iter().find(|pair| theirs.contains(pair[0]) && ours.contains(pair[1]))
 }
 
 fn field_at(record: &Record, offset: u32) -> Option<&rgraph_plan::Field> {
@@ -37,8 +37,8 @@ fn crossed<'t>(graph: &'t Type, shader: &'t Type) -> Option<(&'t Record, Names<'
             fields => {
                 let mut pairs =
                     fields.iter().filter_map(|it| Some([field_at(ours, it.offset)?, it]));
-                let names: Vec<_> = pairs.clone().map(|pair| pair.map(|it| &*it.name)).collect();
-                first_crossed(&names)
+                let names = pairs.clone().map(|pair| pair.map(|it| &*it.name));
+                first_crossed(names)
                     .map(|names| (&**ours, names))
                     .or_else(|| pairs.find_map(|[a, b]| crossed(&a.ty, &b.ty)))
             }
@@ -110,7 +110,7 @@ impl Link<'_> {
                     let taker = entry.inputs.iter().find(|it| it.location == attribute.location)?;
                     Some([&*field_at(record, attribute.offset)?.name, &*taker.name])
                 });
-                if let Some(names) = first_crossed(&pairs.collect::<Vec<_>>()) {
+                if let Some(names) = first_crossed(pairs) {
                     warn(shader, &input.element, places.entry.as_ref(), (record, names));
                 }
             }
