@@ -130,7 +130,12 @@ impl Files {
         }
     }
 
-    /// The paths at which [`Files::find`] has found no file.
+    /// Notes a path at which another program may look, and would find no file.
+    pub(crate) fn note_missed(&mut self, path: PathBuf) {
+        self.missed.insert(path);
+    }
+
+    /// The paths at which no file was found, and a new one could change the result.
     pub fn missed(&self) -> impl Iterator<Item = &Path> {
         self.missed.iter().map(PathBuf::as_path)
     }

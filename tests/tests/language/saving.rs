@@ -61,12 +61,24 @@ fn paths_as_written_on_windows_give_the_same_bundle() {
         use "std/mips.rgraph"
         graph G {
             export buffer list: u32[SIZE]
+            export buffer other: u32[SIZE]
+            export buffer third: u32[SIZE]
             compute P { shader "parts/fill.wgsl"; write list; dispatch count SIZE }
+            compute Q { shader "parts/fill.comp"; write other; dispatch count SIZE }
+            compute R { shader "parts/fill.hlsl"; write third; dispatch count SIZE }
         }"#;
     let shader = r#"#include "../parts/value.wgsl"
         #include "std/temporal/velocity.wgsl"
         @group(0) @binding(0) var<storage, read_write> list: array<u32>;
         @compute @workgroup_size(1) fn main() { list[0] = VALUE; }"#;
+    let glsl = r#"#version 450
+        #extension GL_GOOGLE_include_directive : require
+        #include "../parts/value.h"
+        layout(binding = 0) writeonly buffer Other { uint other[]; };
+        void main() { other[0] = VALUE; }"#;
+    let hlsl = r#"#include "../parts/value.h"
+        RWStructuredBuffer<uint> third;
+        [numthreads(1, 1, 1)] void main() { third[0] = VALUE; }"#;
     let [forward, backward] = ["/", "\\"].map(|separator| {
         let folder = tempfile::tempdir().unwrap();
         std::fs::create_dir(folder.path().join("parts")).unwrap();
@@ -75,6 +87,9 @@ fn paths_as_written_on_windows_give_the_same_bundle() {
             ("parts/size.rgraph", "const SIZE = 1"),
             ("parts/fill.wgsl", shader),
             ("parts/value.wgsl", "const VALUE = 7u;"),
+            ("parts/fill.comp", glsl),
+            ("parts/fill.hlsl", hlsl),
+            ("parts/value.h", "#define VALUE \\\n 7u\n"),
         ] {
             std::fs::write(folder.path().join(name), text.replace('/', separator)).unwrap();
         }

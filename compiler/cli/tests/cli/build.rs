@@ -155,6 +155,22 @@ fn watch_sees_a_file_that_is_named_first_and_written_later() {
 }
 
 #[test]
+fn watch_sees_a_header_that_hides_another_from_a_file_further_out() {
+    let project = Project::new();
+    let graph = r#"graph G { compute P { keep; shader "idle.comp"; dispatch count 1 } }"#;
+    let include = "#extension GL_GOOGLE_include_directive : require\n#include \"inner/a.h\"";
+    project.write("frame.rgraph", graph);
+    project.write("idle.comp", format!("#version 450\n{include}\nvoid main() {{}}"));
+    project.write("inner/a.h", "#include \"b.h\"\n");
+    project.write("lib/b.h", "\n");
+    let watcher = Watcher::start(&project, "-I lib");
+    watcher.says("wrote");
+    // Whether this one is taken depends on the compiler, so it must be asked again.
+    project.write("b.h", "\n");
+    watcher.says("wrote");
+}
+
+#[test]
 fn files_that_would_replace_each_other_are_refused_by_any_spelling() {
     let project = Project::new();
     project.write("sub/keep", "");

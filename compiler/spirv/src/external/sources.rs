@@ -1,5 +1,6 @@
 //! The files of one shader, and the paths by which its compiler knows them.
 
+use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 use std::io;
 use std::path::{Component, Path, PathBuf};
@@ -15,6 +16,26 @@ use crate::{FileName, Files, ShaderError, SourceFile};
 pub struct Source {
     pub file: Arc<SourceFile>,
     pub code: String,
+}
+
+impl Source {
+    /// Its text, with `/` for each `\` in a path that it names. Only on Windows do compilers take both.
+    fn portable_text(&self) -> Cow<'_, str> {
+        let (mut text, mut start) = (Cow::from(&self.file.text), 0);
+        for line in lines(&self.code) {
+            if let Some(open) = line.find(['"', '<'])
+                && let Some(length) = line[open + 1..].find(['"', '>'])
+                && let path = &line[open + 1..][..length]
+                && path.contains('\\')
+                && named_file(line).is_some()
+            {
+                let at = start + open + 1;
+                text.to_mut().replace_range(at..at + length, &path.replace('\\', "/"));
+            }
+            start += line.len();
+        }
+        text
+    }
 }
 
 /// A shader's file, then all that it may include or import under any defines.
@@ -49,7 +70,7 @@ impl Sources {
                 found.extend(spellings.iter().find_map(|path| files.find(path, &file.name)));
                 sources.spellings.take_if(|_| spellings.is_empty());
                 if let Some(all) = &mut sources.spellings {
-                    all.extend(spellings);
+                    all.extend(spellings.iter().map(|path| path.replace('\\', "/")));
                 }
             }
             for name in found {
@@ -57,6 +78,8 @@ impl Sources {
             }
             next += 1;
         }
+        let places = sources.places(files.include()).into_iter().flatten();
+        places.filter(|path| !path.is_file()).for_each(|path| files.note_missed(path));
         Ok(sources)
     }
 
@@ -76,9 +99,14 @@ impl Sources {
         Some(self.list[self.by_real_path[&path]].file.clone())
     }
 
-    /// Every file that some compiler could take for one that is named. They differ in where they
-    /// look, and in what order: glslang and DXC also try the folders of the files further out.
+    /// Every file that some compiler could take for one that is named.
     pub fn candidates(&self, include: &[PathBuf]) -> Option<Vec<PathBuf>> {
+        Some(self.places(include)?.into_iter().filter(|path| path.is_file()).collect())
+    }
+
+    /// Where compilers look for those. They differ in where, and in what order: glslang and DXC
+    /// also try the folders of the files further out.
+    fn places(&self, include: &[PathBuf]) -> Option<Vec<PathBuf>> {
         let spellings = self.spellings.as_ref()?;
         let own = self.list.iter().filter_map(|source| source.file.name.path().parent());
         let folders: BTreeSet<&Path> = own.chain(include.iter().map(PathBuf::as_path)).collect();
@@ -87,7 +115,7 @@ impl Sources {
             let is_slang = path.extension().is_some_and(|ending| ending == "slang");
             is_slang.then(|| path.with_extension("slang-module")).into_iter().chain([path])
         });
-        Some(paths.filter(|path| path.is_file()).collect())
+        Some(paths.collect())
     }
 
     /// The file that the compiler means by `path`. It becomes a dependency.
@@ -103,7 +131,7 @@ impl Sources {
     }
 
     /// glslang refuses a byte-order mark, and no compiler sees an editor's unsaved text. If any
-    /// file differs on disk, this writes all of them under `folder`, laid out as they really are.
+    /// file's portable text differs on disk, this writes all of them under `folder`, laid out as they really are.
     pub fn mirror_if_needed(&mut self, folder: &Path) -> io::Result<()> {
         if !self.are_on_disk() {
             self.mirror = Some(real_path(folder).join("sources"));
@@ -111,15 +139,17 @@ impl Sources {
         for (path, &index) in &self.by_real_path {
             if let Some(copy) = self.copy(path) {
                 std::fs::create_dir_all(copy.parent().unwrap_or(folder))?;
-                std::fs::write(copy, &self.list[index].file.text)?;
+                std::fs::write(copy, &*self.list[index].portable_text())?;
             }
         }
         Ok(())
     }
 
     fn are_on_disk(&self) -> bool {
-        let mut files = self.list.iter().map(|source| &source.file);
-        files.all(|file| std::fs::read(file.name.path()).is_ok_and(|it| it == file.text.as_bytes()))
+        self.list.iter().all(|source| {
+            let saved = std::fs::read(source.file.name.path());
+            saved.is_ok_and(|it| it == source.portable_text().as_bytes())
+        })
     }
 
     /// Whether a compiler that has just ended had these texts, and not ones saved since the scan.
