@@ -1,10 +1,11 @@
 //! Compiles graphs from a `build.rs`, into bundles and Rust types.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use rgraph_plan::{Schedule, VerifyError, write_atomically};
-use rgraph_spirv::ToolCache;
+use rgraph_plan::{Draft, Schedule, VerifyError, WriteError};
+use rgraph_spirv::{ToolCache, real_path};
 
 use crate::{Bindings, Compiler, Settings, with_stack};
 
@@ -29,7 +30,7 @@ pub struct Build {
     deny_warnings: bool,
 }
 
-/// Why a [`Build`] failed. No file is half written.
+/// Why a [`Build`] failed. It has then replaced no file.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs)]
@@ -87,10 +88,7 @@ impl Build {
     #[must_use = "return it from `main`, or a broken graph won't fail the build"]
     pub fn run(self) -> ExitCode {
         let built = match std::env::var_os("OUT_DIR").map(PathBuf::from) {
-            Some(folder) => {
-                let cache = ToolCache::in_folder(folder.join(CACHE_FOLDER));
-                with_stack(|| self.build(self.compiler().with_cache(cache), &folder))
-            }
+            Some(folder) => with_stack(|| self.build_for_cargo(&folder)),
             None => Built { dependencies: Vec::new(), outcome: Err(BuildError::NoOutDir) },
         };
         for path in &built.dependencies {
@@ -120,14 +118,34 @@ impl Build {
     /// Compiles and verifies the graphs, and writes `rgraph.rs` and their bundles to `folder`:
     /// for build systems other than Cargo. It prints nothing.
     pub fn write_to(&self, folder: &Path) -> Built {
-        with_stack(|| self.build(self.compiler(), folder))
+        with_stack(|| self.build(&mut self.compiler(), folder))
     }
 
     fn compiler(&self) -> Compiler {
         Compiler::new(Settings { include: self.include.clone(), schedule: self.schedule })
     }
 
-    fn build(&self, mut compiler: Compiler, folder: &Path) -> Built {
+    /// Its dependencies include the folders in which a new file would hide one that was read.
+    fn build_for_cargo(&self, out: &Path) -> Built {
+        let mut compiler = self.compiler().with_cache(ToolCache::in_folder(out.join(CACHE_FOLDER)));
+        let mut built = self.build(&mut compiler, out);
+        // To Cargo a missing file has always changed, so it gets the folder, which it walks whole.
+        // That must be one of sources, and not a crate's, which changes with each edit or build.
+        let parents = built.dependencies.iter().filter_map(|file| file.parent());
+        let sources = parents.chain(self.include.iter().map(PathBuf::as_path));
+        let out = real_path(out);
+        let sources: BTreeSet<PathBuf> = (sources.filter(|it| it.is_dir()).map(real_path))
+            .filter(|it| !out.starts_with(it) && !it.join("Cargo.toml").exists())
+            .collect();
+        let folders: BTreeSet<PathBuf> = (compiler.files.missed())
+            .filter_map(|path| Some(real_path(path.ancestors().skip(1).find(|it| it.is_dir())?)))
+            .filter(|folder| folder.ancestors().any(|it| sources.contains(it)))
+            .collect();
+        built.dependencies.extend(folders);
+        built
+    }
+
+    fn build(&self, compiler: &mut Compiler, folder: &Path) -> Built {
         let (mut graphs, mut messages, mut failed) = (Vec::new(), Vec::new(), false);
         let mut dependencies = self.files.clone();
         for file in &self.files {
@@ -162,9 +180,51 @@ fn write(graphs: &[rgraph_plan::Graph], folder: &Path) -> Result<(), BuildError>
     let Bindings { source, bundle_files } = Bindings::new(graphs);
     let bundles =
         bundle_files.iter().map(String::as_str).zip(graphs.iter().map(|graph| graph.to_bundle()));
-    for (name, bytes) in bundles.chain([(SOURCE_FILE, source.into_bytes())]) {
-        let path = folder.join(name);
-        write_atomically(&path, &bytes).map_err(|source| BuildError::Write { path, source })?;
+    let files = bundles.chain([(SOURCE_FILE, source.into_bytes())]);
+    let drafts: Result<Vec<_>, _> =
+        files.map(|(name, bytes)| Draft::new(folder.join(name), bytes)).collect();
+    (drafts.and_then(Draft::commit))
+        .map_err(|WriteError { path, cause }| BuildError::Write { path, source: cause })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    const GRAPH: &str = "use \"size.rgraph\"
+        graph G { export buffer list: u32[SIZE]; transfer T { fill list 0 } }";
+
+    /// A crate whose graph is in `own`, and takes a file from `lib`.
+    fn project(own: &str) -> (tempfile::TempDir, Build) {
+        let folder = tempfile::tempdir().unwrap();
+        let [own, lib, out] = [own, "lib", "target/out"].map(|name| folder.path().join(name));
+        [&own, &lib, &out].into_iter().for_each(|it| fs::create_dir_all(it).unwrap());
+        fs::write(own.join("g.rgraph"), GRAPH).unwrap();
+        fs::write(lib.join("size.rgraph"), "const SIZE = 4").unwrap();
+        (folder, Build::new().file(own.join("g.rgraph")).include(lib))
     }
-    Ok(())
+
+    #[test]
+    fn cargo_watches_where_a_file_was_looked_for_but_not_a_crate_or_its_output() {
+        for (own, expected) in [("graphs", &["graphs"][..]), ("", &[]), ("member", &[])] {
+            let (folder, build) = project(own);
+            _ = fs::write(folder.path().join("member/Cargo.toml"), "");
+            let built = build.build_for_cargo(&folder.path().join("target/out"));
+            built.outcome.unwrap();
+            let folders = built.dependencies.into_iter().filter(|it| !it.is_file());
+            let expected = expected.iter().map(|it| real_path(&folder.path().join(it)));
+            assert_eq!(Vec::from_iter(folders), Vec::from_iter(expected));
+        }
+    }
+
+    #[test]
+    fn no_file_is_replaced_unless_all_can_be() {
+        let (folder, build) = project("graphs");
+        let out = folder.path().join("target/out");
+        fs::create_dir(out.join(SOURCE_FILE)).unwrap();
+        assert!(matches!(build.write_to(&out).outcome, Err(BuildError::Write { .. })));
+        assert_eq!(out.read_dir().unwrap().count(), 1);
+    }
 }
