@@ -64,7 +64,9 @@ fn contribution(
 /// error matters most, until none matters or the budget is spent.
 pub(crate) fn choose(fields: &Fields, camera: &Camera, budget: &Budget) -> Vec<(usize, usize)> {
     let placed: Vec<_> = fields.iter().map(|(id, it)| (id, it, placement(it, camera))).collect();
-    let mut cut = Cut { camera, budget, chosen: Vec::new(), open: BinaryHeap::new() };
+    let nodes: usize = placed.iter().map(|(_, field, _)| field.nodes.len()).sum();
+    let fits_all = nodes <= budget.nodes as usize;
+    let mut cut = Cut { camera, budget, fits_all, chosen: Vec::new(), open: BinaryHeap::new() };
     for (index, (_, field, placement)) in placed.iter().enumerate() {
         cut.offer(index, field, placement, 0);
     }
@@ -85,6 +87,8 @@ pub(crate) fn choose(fields: &Fields, camera: &Camera, budget: &Budget) -> Vec<(
 struct Cut<'a> {
     camera: &'a Camera,
     budget: &'a Budget,
+    /// Whether the budget can't run out, so that the order of refining doesn't matter.
+    fits_all: bool,
     chosen: Vec<(usize, usize)>,
     /// Parents that are too wrong. The bits of a positive float sort as it does.
     open: BinaryHeap<(u32, usize, usize)>,
@@ -98,10 +102,13 @@ impl Cut<'_> {
             return;
         }
         let error = self.camera.cells_spanned(node.error * placement.scale, bounds);
-        if error > self.budget.tolerance && node.depth < self.budget.depth {
-            self.open.push(((error * node.estimate.importance()).to_bits(), index, at));
-        } else {
+        let is_too_wrong = error > self.budget.tolerance && node.depth < self.budget.depth;
+        if !is_too_wrong {
             self.chosen.push((index, at));
+        } else if self.fits_all {
+            node.children.clone().for_each(|child| self.offer(index, field, placement, child));
+        } else {
+            self.open.push(((error * node.estimate.importance()).to_bits(), index, at));
         }
     }
 }
@@ -157,6 +164,16 @@ mod tests {
             choose(&fields, &camera(), &Budget { depth: 3, ..Budget::of(1 << 20) }).len(),
             8
         );
+    }
+
+    #[test]
+    fn a_budget_that_is_just_enough_gives_the_cut_of_an_ample_one() {
+        let far = Proposal { transform: Mat4::from_translation(Vec3::Z * -900.0), ..wave(2, 1.0) };
+        let fields = lowered(vec![wave(1, 1.0), far]);
+        let ample = choose(&fields, &camera(), &Budget::of(1 << 20));
+        assert!((65..128).contains(&ample.len()), "{}", ample.len());
+        let enough = Budget { nodes: ample.len() as u32, ..Budget::of(1 << 20) };
+        assert_eq!(choose(&fields, &camera(), &enough), ample);
     }
 
     #[test]
