@@ -6,6 +6,7 @@ use std::ptr::NonNull;
 use ash::vk;
 
 use crate::error::{BoxError, Call};
+use crate::quota::Quota;
 
 /// Who reads and writes an allocation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -85,9 +86,11 @@ pub unsafe trait Allocator: Send + Sync {
 }
 
 /// An allocator that calls `vkAllocateMemory` for each request. An instance makes few: its
-/// heaps, and one for each copy of a long-lived resource.
+/// heaps, and one for each copy of a long-lived resource. It refuses more than the device's
+/// `maxMemoryAllocationCount`, but can't count those that others make.
 pub struct DirectAllocator {
     device: ash::Device,
+    allocations: Quota,
     properties: vk::PhysicalDeviceMemoryProperties,
 }
 
@@ -102,8 +105,13 @@ impl DirectAllocator {
         device: &ash::Device,
     ) -> Self {
         // SAFETY: the caller vouches for the handles.
-        let properties = unsafe { instance.get_physical_device_memory_properties(physical) };
-        Self { device: device.clone(), properties }
+        let (properties, limits) = unsafe {
+            let limits = instance.get_physical_device_properties(physical).limits;
+            (instance.get_physical_device_memory_properties(physical), limits)
+        };
+        let most = limits.max_memory_allocation_count;
+        let allocations = Quota::new("allocations", "maxMemoryAllocationCount", most);
+        Self { device: device.clone(), allocations, properties }
     }
 
     /// The memory types that will do, best first.
@@ -168,6 +176,7 @@ impl DirectAllocator {
 // SAFETY: each allocation is a whole memory object of a type that the request allows.
 unsafe impl Allocator for DirectAllocator {
     unsafe fn allocate(&self, request: &MemoryRequest<'_>) -> Result<Allocation, BoxError> {
+        let share = self.allocations.take()?;
         let mut failure: BoxError = "no memory type suits it".into();
         for (index, flags) in self.candidates(request) {
             // SAFETY: the caller's promise is passed on, and the index is a candidate.
@@ -179,7 +188,7 @@ unsafe impl Allocator for DirectAllocator {
                         offset: 0,
                         mapped,
                         coherent,
-                        token: Box::new(()),
+                        token: Box::new(share),
                     });
                 }
                 Err(error) => failure = error.into(),

@@ -8,6 +8,7 @@ use ash::vk;
 use rgraph_plan::{Capabilities, Feature, Format, FormatFeatures, Limit};
 
 use crate::error::Call;
+use crate::quota::Quota;
 use crate::{Allocator, DeviceFeatures, Error, c_string, features, raw};
 
 /// An engine's Vulkan objects, to be borrowed by [`Device::new`].
@@ -72,6 +73,7 @@ pub(crate) struct Shared {
     pub pipeline_cache: vk::PipelineCache,
     pub allocator: Arc<dyn Allocator>,
     pub objects: AtomicUsize,
+    pub samplers: Quota,
 }
 
 /// The property structures that the runtime reads.
@@ -82,6 +84,7 @@ pub(crate) struct Properties {
     pub v12: vk::PhysicalDeviceVulkan12Properties<'static>,
     pub v13: vk::PhysicalDeviceVulkan13Properties<'static>,
     pub mesh: vk::PhysicalDeviceMeshShaderPropertiesEXT<'static>,
+    pub acceleration: vk::PhysicalDeviceAccelerationStructurePropertiesKHR<'static>,
 }
 
 impl Properties {
@@ -99,6 +102,9 @@ impl Properties {
             .push_next(&mut all.v13);
         if features.contains(&Feature::MeshShader) {
             head = head.push_next(&mut all.mesh);
+        }
+        if features.contains(&Feature::AccelerationStructure) {
+            head = head.push_next(&mut all.acceleration);
         }
         // SAFETY: the caller vouches for the handles, and the device knows each chained structure.
         unsafe { instance.get_physical_device_properties2(physical, &mut head) };
@@ -216,6 +222,7 @@ impl Device {
         };
         let family = families.get(info.queue_family as usize);
         let mesh = capabilities.features.contains(&Feature::MeshShader);
+        let samplers = properties.limits.max_sampler_allocation_count;
         Ok(Self(Arc::new(Shared {
             instance: instance.clone(),
             physical,
@@ -228,6 +235,7 @@ impl Device {
             pipeline_cache: info.pipeline_cache,
             allocator: info.allocator,
             objects: AtomicUsize::new(0),
+            samplers: Quota::new("samplers", "maxSamplerAllocationCount", samplers),
         })))
     }
 

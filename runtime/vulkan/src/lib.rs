@@ -34,6 +34,7 @@ mod import;
 mod instance;
 mod name;
 mod program;
+mod quota;
 #[doc(hidden)]
 pub mod raw;
 mod setup;

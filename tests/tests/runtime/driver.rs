@@ -240,3 +240,45 @@ fn a_device_without_the_functions_of_1_3_is_refused() {
         crate::assert_refused(refused, "`apiVersion` 1.3");
     });
 }
+
+#[test]
+fn samplers_past_the_devices_number_are_refused_until_others_go() {
+    with_device(Default::default(), Default::default(), |gpu| {
+        let make = || rgraph_runtime::raw::sampler(gpu.device(), &Default::default());
+        let most = gpu.device().limits().max_sampler_allocation_count as usize;
+        let mut samplers = Vec::from_iter((0..most).map(|_| make().unwrap()));
+        crate::assert_refused(make(), "maxSamplerAllocationCount");
+        samplers.pop();
+        make().unwrap();
+    });
+}
+
+#[test]
+fn allocations_past_the_devices_number_are_refused_until_others_go() {
+    unsafe extern "system" fn allows_two(
+        _: vk::PhysicalDevice,
+        out: *mut vk::PhysicalDeviceProperties,
+    ) {
+        // SAFETY: ash gives a pointer to a whole structure.
+        unsafe { (*out).limits.max_memory_allocation_count = 2 }
+    }
+    let graph = graph("export buffer list: u32[1]; transfer T { fill list 0 }");
+    with_gpu(&graph, |gpu| {
+        let info = gpu.device_info();
+        let mut v1_0 = info.instance.fp_v1_0().clone();
+        v1_0.get_physical_device_properties = allows_two;
+        let (v1_1, v1_3) = (info.instance.fp_v1_1().clone(), info.instance.fp_v1_3().clone());
+        let instance = &ash::Instance::from_parts_1_3(info.instance.handle(), v1_0, v1_1, v1_3);
+        // SAFETY: the handles are `gpu`'s, which outlives what the test makes.
+        let device = unsafe {
+            let allocator = Arc::new(DirectAllocator::new(instance, info.physical, info.device));
+            Device::new(DeviceInfo { allocator, ..info }).unwrap()
+        };
+        let (program, config) = (program(&device, &graph), config(&graph, [1, 1], &[]));
+        let make = || rgraph_runtime::Instance::new(&program, &config, Default::default());
+        let (first, _second) = (make().unwrap(), make().unwrap());
+        crate::assert_refused(make(), "maxMemoryAllocationCount");
+        drop(first);
+        make().unwrap();
+    });
+}

@@ -3,14 +3,15 @@
 use ash::vk::{self, DescriptorType as Type};
 
 use crate::Error;
+use crate::device::Properties;
 
 /// Refuses more descriptors than one stage, or a whole layout, may have. `what` names the holder.
 pub(super) fn check_descriptors(
-    limits: &vk::PhysicalDeviceLimits,
+    Properties { limits, acceleration, .. }: &Properties,
     bindings: &[vk::DescriptorSetLayoutBinding<'_>],
     what: impl Fn() -> String,
 ) -> Result<(), Error> {
-    let rows: [(&[Type], _, _); 5] = [
+    let rows: [(&[Type], _, _); 6] = [
         (
             &[Type::SAMPLER, Type::COMBINED_IMAGE_SAMPLER],
             (limits.max_per_stage_descriptor_samplers, "maxPerStageDescriptorSamplers"),
@@ -41,6 +42,17 @@ pub(super) fn check_descriptors(
             &[Type::STORAGE_IMAGE, Type::STORAGE_TEXEL_BUFFER],
             (limits.max_per_stage_descriptor_storage_images, "maxPerStageDescriptorStorageImages"),
             (limits.max_descriptor_set_storage_images, "maxDescriptorSetStorageImages"),
+        ),
+        (
+            &[Type::ACCELERATION_STRUCTURE_KHR],
+            (
+                acceleration.max_per_stage_descriptor_acceleration_structures,
+                "maxPerStageDescriptorAccelerationStructures",
+            ),
+            (
+                acceleration.max_descriptor_set_acceleration_structures,
+                "maxDescriptorSetAccelerationStructures",
+            ),
         ),
     ];
     let what = || format!("a count of descriptors in {}", what());
@@ -80,6 +92,25 @@ pub(super) fn check_resources(
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn acceleration_structures_count_by_stage_and_in_all() {
+        use vk::ShaderStageFlags as Stage;
+        let mut properties = Properties::default();
+        properties.acceleration.max_per_stage_descriptor_acceleration_structures = 4;
+        properties.acceleration.max_descriptor_set_acceleration_structures = 6;
+        let check = |counts: [u32; 2]| {
+            let bindings = [(counts[0], Stage::VERTEX), (counts[1], Stage::FRAGMENT)];
+            let bindings = bindings.map(|(count, stages)| {
+                let binding = vk::DescriptorSetLayoutBinding::default().stage_flags(stages);
+                binding.descriptor_type(Type::ACCELERATION_STRUCTURE_KHR).descriptor_count(count)
+            });
+            check_descriptors(&properties, &bindings, String::new).map_err(|it| it.to_string())
+        };
+        assert_eq!(check([4, 2]), Ok(()));
+        assert!(check([5, 0]).unwrap_err().contains("maxPerStageDescriptorAcceleration"));
+        assert!(check([4, 3]).unwrap_err().contains("maxDescriptorSetAcceleration"));
+    }
 
     #[test]
     fn a_stage_counts_what_it_sees_but_no_sampler() {

@@ -204,12 +204,14 @@ impl Program {
             id,
             || {
                 let bindings = self.bindings_of(set)?;
-                check_descriptors(device.limits(), &bindings, || format!("set `{}`", set.name))?;
                 let traces = |it: &LayoutBinding| it.kind == DescriptorKind::AccelerationStructure;
                 if set.bindings.iter().any(traces) && !device.has(Feature::AccelerationStructure) {
                     let missing = Missing::Feature(Feature::AccelerationStructure);
                     return Err(Error::Unsupported(vec![missing]));
                 }
+                check_descriptors(&device.0.properties, &bindings, || {
+                    format!("set `{}`", set.name)
+                })?;
                 let partial = device.has(Feature::DescriptorBindingPartiallyBound);
                 let flags: Vec<_> = (set.bindings.iter())
                     .map(|binding| match binding.count {
@@ -267,7 +269,9 @@ impl Program {
                 let sets = layout.sets.iter().map(|&set| self.set_layout_of(set));
                 let sets = sets.collect::<Result<Vec<_>, _>>()?;
                 let bindings = self.counted_bindings(id)?;
-                check_descriptors(limits, &bindings, || format!("layout `{}`", layout.name))?;
+                check_descriptors(&device.0.properties, &bindings, || {
+                    format!("layout `{}`", layout.name)
+                })?;
                 let push = (layout.push_size > 0).then(|| vk::PushConstantRange {
                     stage_flags: raw::shader_stages(&layout.push_stages),
                     offset: 0,

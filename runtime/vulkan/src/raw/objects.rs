@@ -60,8 +60,10 @@ pub fn sampler(
         }
         info = info.push_next(&mut reduction);
     }
+    let share = device.0.samplers.take()?;
     // SAFETY: the enums hold Vulkan's values, and features and limits have been checked.
-    let handle = unsafe { Owned::new(device, device.raw().create_sampler(&info, None)) }?;
+    let mut handle = unsafe { Owned::new(device, device.raw().create_sampler(&info, None)) }?;
+    handle.share = Some(share);
     device.name(&handle, &sampler.name);
     Ok(handle)
 }

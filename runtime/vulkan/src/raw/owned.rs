@@ -6,6 +6,7 @@ use ash::prelude::VkResult;
 use ash::vk;
 
 use crate::error::Call;
+use crate::quota::Share;
 use crate::{Device, Error};
 
 /// A kind of Vulkan object that a device makes and destroys.
@@ -56,6 +57,8 @@ objects! {
 pub struct Owned<T: Object> {
     handle: T,
     device: Device,
+    /// If the device limits the number of its kind.
+    pub(crate) share: Option<Share>,
 }
 
 impl<T: Object> Owned<T> {
@@ -66,7 +69,7 @@ impl<T: Object> Owned<T> {
     pub unsafe fn new(device: &Device, created: VkResult<T>) -> Result<Self, Error> {
         let handle = created.of(T::CREATE)?;
         device.0.objects.fetch_add(1, Relaxed);
-        Ok(Self { handle, device: device.clone() })
+        Ok(Self { handle, device: device.clone(), share: None })
     }
 
     /// The device that made it.
