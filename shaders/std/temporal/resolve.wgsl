@@ -21,11 +21,23 @@
 @group(0) @binding(11) var picture: texture_storage_2d<rgba8unorm, write>;
 #endif
 
-// Two workgroups share 16 rows of cells by turns. At the usual scale of 2/3, cells are one and two
-// pixels high by turns too, so no thread waits for another's second row.
+// Between these heights of a cell, in pixels, rows of one and of two come by turns for long.
+const TURNS_FROM: f32 = 1.45;
+const TURNS_TO: f32 = 1.53;
+
+// A thread's cell. Two workgroups share 16 rows. Threads run down columns, which GPUs store together.
+fn texelOf(group: vec2u, thread: u32) -> vec2u {
+    let height = f32(settings.outputRect.w) / f32(settings.internalRect.w);
+    // There each takes every other row, so that no thread waits for another's second one.
+    let row = (thread & 1u) + 2u * (thread >> 4u);
+    let byTurns = vec2u((thread >> 1u) & 7u, 16u * (group.y / 2u) + 2u * row + group.y % 2u);
+    let plain = vec2u(thread >> 3u, 8u * group.y + (thread & 7u));
+    return vec2u(8u * group.x, 0u) + select(plain, byTurns, height > TURNS_FROM && height < TURNS_TO);
+}
+
 @compute @workgroup_size(8, 8)
-fn temporalResolveMain(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) thread: vec3u) {
-    let texel = vec2u(8u * group.x + thread.x, 16u * (group.y / 2u) + 2u * thread.y + group.y % 2u);
+fn temporalResolveMain(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let texel = texelOf(group.xy, thread);
     if any(texel >= settings.internalRect.zw) {
         return;
     }
