@@ -84,6 +84,22 @@ fn groups_commit_and_reset_apart() {
 }
 
 #[test]
+fn a_frames_own_reset_counts_only_if_it_is_submitted() {
+    let graph = graph(COUNTERS);
+    with_gpu(&graph, |gpu| {
+        let mut runner = runner(gpu, &graph, [3, 2]);
+        frame(&mut runner, nothing);
+        runner.begin().unwrap().reset_history("picture").unwrap();
+        frame(&mut runner, nothing);
+        assert_eq!(state(&mut runner), [102, 11, 6, 52, 1111]);
+        frame(&mut runner, |frame| frame.reset_history("picture"));
+        assert_eq!(state(&mut runner), [101, 9, 9, 53, 2011]);
+        try_submit(&mut runner, |frame| frame.reset_history("picture")).unwrap();
+        assert!(!runner.instance().history_valid("picture").unwrap());
+    });
+}
+
+#[test]
 fn a_history_whose_writer_was_skipped_keeps_its_side() {
     let graph = graph(COUNTERS);
     with_gpu(&graph, |gpu| {

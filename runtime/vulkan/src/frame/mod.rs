@@ -153,6 +153,13 @@ impl<'a> Frame<'a> {
         setup.pipelines.set_push(name, bytes)
     }
 
+    /// Has this frame find a history group invalid, with its initial contents. Unlike
+    /// [`Instance::reset_history`], it has no effect if the frame is dropped.
+    pub fn reset_history<'n>(&mut self, group: impl Into<Name<'n, kind::Group>>) -> Result<()> {
+        self.instance.members(group.into().as_str())?.for_each(|lasting| lasting.resets = true);
+        Ok(())
+    }
+
     /// Gives the descriptor set for a `host set`. Passes that the runtime records need it, and
     /// [`HostPass::bind_pipeline`] binds it.
     pub fn host_set<'n>(

@@ -34,7 +34,12 @@ impl Memory {
                 self.latest[namesake] = Some(setup.values.active(graph, &setup.inputs, id));
             }
         }
-        setup.lasting.iter_mut().for_each(|lasting| lasting.written = false);
+        for lasting in &mut setup.lasting {
+            lasting.written = false;
+            if lasting.resets {
+                lasting.reset();
+            }
+        }
         for touched in &setup.touched {
             let lasting = &mut setup.lasting[touched.lasting];
             lasting.state = graph[touched.resource].exit();
@@ -55,7 +60,7 @@ impl Memory {
 }
 
 impl Instance {
-    fn members(&mut self, group: &str) -> Result<impl Iterator<Item = &mut Lasting>> {
+    pub(crate) fn members(&mut self, group: &str) -> Result<impl Iterator<Item = &mut Lasting>> {
         self.setup.directory.groups.get(group)?;
         Ok(self.setup.lasting.iter_mut().filter(move |it| it.role.group() == Some(group)))
     }

@@ -63,6 +63,8 @@ pub(crate) struct Lasting {
     pub valid: bool,
     /// Whether the last submitted frame wrote a history, which hasn't been committed yet.
     pub written: bool,
+    /// Whether the frame that has begun resets it.
+    pub resets: bool,
 }
 
 const COPYING: Scope = Scope::new(Stages::COPY, Access::TRANSFER_READ);
@@ -94,6 +96,7 @@ impl Lasting {
             state: None,
             valid: false,
             written: false,
+            resets: false,
         })
     }
 
@@ -152,7 +155,8 @@ impl Lasting {
         commands: vk::CommandBuffer,
         resource: &Resource,
     ) {
-        let is_there = |rest| self.state == Some(rest) && self.forerunners.is_none();
+        let state = self.state.filter(|_| !self.resets);
+        let is_there = |rest| state == Some(rest) && self.forerunners.is_none();
         let Some(rest) = resource.entry().filter(|&rest| !is_there(rest)) else { return };
         let barrier = |copy: &Stored, src: (Scope, Layout), dst: (Scope, Layout)| {
             let memory = [raw::memory_barrier(src.0, dst.0)];
@@ -169,12 +173,12 @@ impl Lasting {
             unsafe { device.cmd_pipeline_barrier2(commands, &info) };
         };
         for (copy, holder) in self.copies.iter().zip(self.holders().iter()) {
-            if let (Some(left), None) = (self.state, &self.forerunners) {
+            if let (Some(left), None) = (state, &self.forerunners) {
                 barrier(copy, (ANYTHING, left.layout), (ANYTHING, rest.layout));
                 continue;
             }
             barrier(copy, (ANYTHING, Layout::Undefined), (FILLING, Layout::TransferDst));
-            if let Some(left) = self.state {
+            if let Some(left) = state {
                 barrier(holder, (ANYTHING, left.layout), (COPYING, Layout::TransferSrc));
                 // SAFETY: as above; both have transfer usage, and are now in the layouts for it.
                 unsafe { copy_whole(device, commands, &self.shape, holder.target, copy.target) };

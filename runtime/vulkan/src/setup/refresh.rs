@@ -26,6 +26,7 @@ impl Setup {
     pub fn begin(&mut self, slot: usize) {
         self.inputs.reset(&self.params);
         self.pipelines.reset(&self.values);
+        self.lasting.iter_mut().for_each(|lasting| lasting.resets = false);
         for import in &self.imports {
             self.resources[import.resource].point(Side::Current, Target::default());
         }
@@ -54,7 +55,8 @@ impl Setup {
         self.values.evaluate(graph, &self.inputs, |variable| match variable {
             Variable::Frame => Some(committed.into()),
             Variable::Valid(id) => {
-                self.lasting_of[id.index()].map(|at| self.lasting[at].valid.into())
+                let lasting = &self.lasting[self.lasting_of[id.index()]?];
+                Some((lasting.valid && !lasting.resets).into())
             }
             Variable::PreviousActive(id, axis) => {
                 previous[id.index()].map(|size| Number::from(size[usize::from(axis)]))
