@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::units::Program;
 use super::{Input, Shaders, checked, external_input};
-use crate::cache::Defines;
+use crate::cache::{DefineCache, Defines};
 use crate::external::{Compilation, POLL_INTERVAL, Sources};
 use crate::language::Language;
 use crate::wgsl::{self, Task};
-use crate::{Files, Request};
+use crate::{FileName, Files, Request};
 
 impl Shaders {
     /// Compiles these requests on several cores, so that [`Shaders::compile`] won't wait for them.
@@ -29,24 +29,26 @@ impl Shaders {
 
     /// Loads the WGSL files that are new, unless they are heavy.
     fn parse_ahead(&mut self, files: &mut Files, requests: &[(&Request, Defines)]) {
-        let (mut seen, mut texts) = (FxHashSet::default(), FxHashSet::default());
+        let mut seen = FxHashMap::<&FileName, DefineCache<()>>::default();
+        let mut texts = FxHashSet::<Arc<wgsl::Expanded>>::default();
         let (mut expansions, mut tasks) = (Vec::new(), Vec::new());
         for (Request { file, .. }, defines) in requests {
-            if self.known(&(file.clone(), None), defines).is_some() || !seen.insert((file, defines))
-            {
+            if self.known(&(file.clone(), None), defines).is_some() {
                 continue;
             }
-            let mut read = Vec::new();
-            let Ok(expanded) = wgsl::expand(files, file, defines, &mut read) else { continue };
-            let expanded = Arc::new(expanded);
-            if !self.parsed.contains_key(&expanded)
-                && texts.insert(expanded.clone())
-                && let Ok(task) = wgsl::Program::parse(file, expanded.clone())
-                && task.is_light()
-            {
-                tasks.push((expanded.clone(), task));
-            }
-            expansions.push((file, defines, expanded, read));
+            seen.entry(file).or_default().get(defines, |read| {
+                let read = read.insert(Vec::new());
+                let Ok(new) = wgsl::expand(files, file, defines, read) else { return };
+                let known = self.parsed.get_key_value(&new).map(|it| it.0).or(texts.get(&new));
+                let expanded = known.cloned().unwrap_or_else(|| {
+                    let new = Arc::new(new);
+                    let task = wgsl::Program::parse(file, new.clone()).ok().filter(Task::is_light);
+                    tasks.extend(task.map(|task| (new.clone(), task)));
+                    new
+                });
+                texts.insert(expanded.clone());
+                expansions.push((file, defines, expanded, read.clone()));
+            });
         }
         for (expanded, program) in Task::run_all(tasks) {
             let unit = program.map(|it| self.units.add(Program::Wgsl(Arc::new(it))));

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use crate::text::{Token, tokens};
+use super::values::{MAX_CONSTANT_PARTS, count_values};
+use crate::text::tokens;
 
 /// Levels of brackets, operators and `else if` in one statement.
 const MAX_DEPTH: usize = 4096;
@@ -14,10 +15,6 @@ const MAX_DECLARATIONS: usize = 32_768;
 /// Words and operators in one function, and outside all functions. naga's time grows with the
 /// square of their number: it walks all earlier expressions to find the type of a new one.
 const MAX_WORDS: usize = 1 << 17;
-/// The values in a constant, with those of each constant that it holds.
-const MAX_CONSTANT_PARTS: usize = 1 << 20;
-/// The values of constants, counted at each use in a function.
-const MAX_COPIED_PARTS: usize = 1 << 23;
 /// Enough for all of the above in a debug build. Only the pages in use cost memory.
 const STACK_BYTES: usize = 512 << 20;
 /// A light shader stays below each limit over this, and within so many nested brackets.
@@ -46,9 +43,6 @@ pub type Excess = (String, Range<usize>);
 
 /// The offset of the name of each function and struct.
 pub type Outline = FxHashMap<String, usize>;
-
-/// The number of values in each constant array or struct.
-type Weights<'a> = FxHashMap<&'a str, usize>;
 
 /// An open bracket.
 #[derive(Default)]
@@ -91,7 +85,7 @@ impl Words {
 /// Checks the limits on code without comments, and outlines and weighs it on the way.
 pub fn scan(code: &str) -> Result<(Outline, Weight), Excess> {
     let mut outline = Outline::default();
-    let mut constants = Vec::new();
+    let mut named = Vec::new();
     let (mut outer, mut level) = (Vec::new(), Level::default());
     let (mut previous, mut declarations) = ("", 0);
     let (mut words, mut is_light) = (Words::default(), true);
@@ -121,7 +115,7 @@ pub fn scan(code: &str) -> Result<(Outline, Weight), Excess> {
             declarations += usize::from(previous == "fn");
             outline.insert(token.text.to_owned(), token.start);
         }
-        constants.extend((previous == "const").then_some(token));
+        named.extend(matches!(previous, "const" | "struct" | "alias").then_some((previous, token)));
         let excess = match () {
             () if outer.len() > MAX_BRACKETS => Some((MAX_BRACKETS, "nested brackets")),
             () if level.depth() > MAX_DEPTH => Some((MAX_DEPTH, "levels in one statement")),
@@ -142,60 +136,10 @@ pub fn scan(code: &str) -> Result<(Outline, Weight), Excess> {
             && words.inside.max(words.outside) <= MAX_WORDS / LIGHT_SHARE;
         previous = token.text;
     }
-    let weights = weigh(code, &constants, &outline)?;
-    let values = weights.values().sum::<usize>() + count_copies(code, &weights)?;
+    let values = count_values(code, &named)?;
     is_light &= declarations <= MAX_DECLARATIONS / LIGHT_SHARE
         && values <= MAX_CONSTANT_PARTS / LIGHT_SHARE;
     Ok((outline, if is_light { Weight::Light } else { Weight::Heavy }))
-}
-
-/// naga copies a constant's whole value at each use, so `const b = array(a, a)` doubles it.
-fn weigh<'a>(code: &'a str, names: &[Token<'a>], outline: &Outline) -> Result<Weights<'a>, Excess> {
-    let composites = names.iter().filter_map(|name| {
-        let declaration = tokens(code, name.start).map(|token| token.text);
-        let declaration: Vec<_> = declaration.take_while(|&t| t != ";" && t != "const").collect();
-        let value = &declaration[declaration.iter().position(|&text| text == "=")? + 1..];
-        let parts = value.windows(2).filter(|pair| matches!(pair[1], "," | ")"));
-        (value.first().is_some_and(|&first| first == "array" || outline.contains_key(first)))
-            .then(|| (name, parts.map(|pair| pair[0]).collect()))
-    });
-    let composites: Vec<(&Token, Vec<&str>)> = composites.collect();
-    let mut weights = Weights::default();
-    // Constants come in any order. Each round sees one level more, and so one doubling.
-    for _ in 0..=MAX_CONSTANT_PARTS.ilog2() {
-        let mut has_grown = false;
-        for (name, parts) in &composites {
-            let weight = parts.iter().map(|part| weights.get(part).unwrap_or(&1)).sum();
-            if weight > MAX_CONSTANT_PARTS {
-                return Err((format!("{MAX_CONSTANT_PARTS} values in one constant"), name.range()));
-            }
-            has_grown |= weights.insert(name.text, weight) != Some(weight);
-        }
-        if !has_grown {
-            break;
-        }
-    }
-    Ok(weights)
-}
-
-/// Even `table[1]` in a function copies all of `table`.
-fn count_copies(code: &str, weights: &Weights) -> Result<usize, Excess> {
-    if weights.is_empty() {
-        return Ok(0);
-    }
-    let (mut previous, mut blocks, mut copied) = ("", 0_isize, 0);
-    for token in tokens(code, 0) {
-        blocks += isize::from(token.text == "{") - isize::from(token.text == "}");
-        if blocks > 0 && !matches!(previous, "." | "const") {
-            copied += weights.get(token.text).unwrap_or(&0);
-        }
-        if copied > MAX_COPIED_PARTS {
-            let limit = format!("{MAX_COPIED_PARTS} values of constants, counted at each use");
-            return Err((limit, token.range()));
-        }
-        previous = token.text;
-    }
-    Ok(copied)
 }
 
 #[cfg(test)]

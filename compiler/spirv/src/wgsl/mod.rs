@@ -8,6 +8,7 @@ mod places;
 mod preprocess;
 mod reach;
 mod repair;
+mod values;
 mod workers;
 
 use std::sync::Arc;

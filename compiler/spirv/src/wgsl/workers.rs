@@ -24,9 +24,10 @@ pub struct Task<T> {
     work: Box<dyn FnOnce() -> Outcome<T> + Send>,
 }
 
-/// Threads that end when it is dropped, after any job that they have begun.
+/// Threads that end when it is dropped, after any job that they have begun. Others are not begun.
 struct Pool {
     queue: Sender<Job>,
+    /// Its threads hold this weakly.
     jobs: Arc<Mutex<Receiver<Job>>>,
     threads: usize,
 }
@@ -45,8 +46,8 @@ impl Pool {
     /// Fails only if there is no thread at all.
     fn grow(&mut self, threads: usize, weight: Weight) -> std::io::Result<()> {
         while self.threads < threads {
-            let jobs = self.jobs.clone();
-            let next = move || jobs.lock().ok()?.recv().ok();
+            let jobs = Arc::downgrade(&self.jobs);
+            let next = move || jobs.upgrade()?.lock().ok()?.recv().ok();
             let builder = thread::Builder::new().name("naga".into());
             let started = builder.stack_size(weight.stack_bytes()).spawn(move || {
                 std::iter::from_fn(next).for_each(|job| _ = catch_unwind(AssertUnwindSafe(job)));
@@ -83,16 +84,30 @@ impl<T: Send + 'static> Task<T> {
 
     /// Waits for it. A panic or a hang is an error.
     pub fn run(self) -> Outcome<T> {
-        self.start(1).wait()
+        self.start(1).wait(TIME_LIMIT).unwrap_or_else(Err)
     }
 
-    /// Runs light tasks side by side, and gives each result under its key.
-    pub fn run_all<K>(tasks: Vec<(K, Self)>) -> impl Iterator<Item = (K, Outcome<T>)> {
+    /// Runs light tasks side by side, and gives each result under its key. The results end with one
+    /// that has taken too long, since those after it may never have had a thread.
+    pub fn run_all<K>(tasks: Vec<(K, Self)>) -> Vec<(K, Outcome<T>)> {
+        Self::run_all_within(TIME_LIMIT, tasks)
+    }
+
+    fn run_all_within<K>(limit: Duration, tasks: Vec<(K, Self)>) -> Vec<(K, Outcome<T>)> {
         static CORES: LazyLock<usize> =
             LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
         let threads = tasks.len().min(MOST_THREADS).min(*CORES);
         let pending = Vec::from_iter(tasks.into_iter().map(|(key, it)| (key, it.start(threads))));
-        pending.into_iter().map(|(key, it)| (key, it.wait()))
+        let mut results = Vec::new();
+        for (key, task) in pending {
+            let waited = task.wait(limit);
+            let is_stuck = waited.is_err();
+            results.push((key, waited.unwrap_or_else(Err)));
+            if is_stuck {
+                break;
+            }
+        }
+        results
     }
 
     fn start(self, threads: usize) -> Pending<T> {
@@ -110,25 +125,41 @@ impl<T: Send + 'static> Task<T> {
 }
 
 impl<T> Pending<T> {
-    fn wait(self) -> Outcome<T> {
-        let cause = match self.result.map(|it| it.recv_timeout(TIME_LIMIT)) {
-            Ok(Ok(outcome)) => return outcome,
-            Ok(Err(RecvTimeoutError::Disconnected)) => "it has a bug that this shader meets".into(),
+    /// The outer error is that of a task which is stuck.
+    fn wait(self, limit: Duration) -> Result<Outcome<T>, ShaderError> {
+        let failure = |cause: &str| {
+            let message = format!("naga could not compile `{}`: {cause}", self.file.short());
+            ShaderError::new(message, "simplify the shader")
+        };
+        match self.result.map(|it| it.recv_timeout(limit)) {
+            Ok(Ok(outcome)) => Ok(outcome),
             Ok(Err(RecvTimeoutError::Timeout)) => {
                 // Later tasks get threads that aren't stuck.
                 POOLS.with_borrow_mut(|pools| pools[self.weight as usize] = None);
-                format!("it took more than {TIME_LIMIT:?}")
+                Err(failure(&format!("it took more than {limit:?}")))
             }
-            Err(error) => format!("its thread did not start ({error})"),
-        };
-        let message = format!("naga could not compile `{}`: {cause}", self.file.short());
-        Err(ShaderError::new(message, "simplify the shader"))
+            Ok(Err(_)) => Ok(Err(failure("it has a bug that this shader meets"))),
+            Err(error) => Ok(Err(failure(&format!("its thread did not start ({error})")))),
+        }
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_task_behind_stuck_ones_is_not_blamed_and_runs_later() {
+        let (file, gate) = (FileName::Disk("a.wgsl".into()), Arc::new(Mutex::new(())));
+        let _shut = gate.lock();
+        let stuck =
+            |gate: Arc<Mutex<()>>| Task::new(&file, Weight::Light, move || Ok(gate.lock().is_ok()));
+        let fine = || Task::new(&file, Weight::Light, || Ok(true));
+        let tasks = (0..MOST_THREADS).map(|_| stuck(gate.clone())).chain([fine()]);
+        let results = Task::run_all_within(Duration::from_millis(20), tasks.enumerate().collect());
+        assert!(matches!(&results[..], [(0, Err(error))] if error.message.contains("more than")));
+        assert!(fine().run().unwrap());
+    }
 
     #[test]
     fn a_panic_is_the_error_of_its_own_task_alone() {

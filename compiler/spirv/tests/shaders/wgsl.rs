@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rgraph_plan::ShaderStage::{Compute, Fragment, Mesh, Vertex};
 use rgraph_plan::{Format, Numeric, ViewType};
+use rgraph_spirv::{Constant, FileName, Files, Request, Shaders};
 use rspirv::spirv::Capability;
 
 use crate::support::*;
@@ -312,7 +313,18 @@ fn deep_and_huge_input_is_refused() {
     let doubling: String =
         (0..28).rev().map(|n| format!("const c{} = array(c{n}, c{n});", n + 1)).collect();
     let aliases: String = (0..50_000).map(|n| format!("alias T{n} = T{};", n + 1)).collect();
+    let chain = |levels: usize, link: &str| -> String {
+        let link = |n: usize| link.replace('#', &(n + 1).to_string()).replace('%', &n.to_string());
+        (0..levels).map(link).collect()
+    };
+    let structs = |levels| chain(levels, "struct S# { a: S%, b: S% }") + "alias S0 = f32;";
     for source in [
+        chain(28, "const c# = (array(c%, (c%)));") + "const c0 = 1;",
+        chain(28, "const c# = array(d%, d%); const d# = c#;") + "const d0 = 1;",
+        chain(28, "alias A# = array<A%, 2>; const c# = A#(c%, c%);")
+            + "alias A0 = i32; const c0 = 1;",
+        structs(28),
+        structs(20) + &chain(100, "var<private> v#: S20;"),
         format!("{MAIN} {{ let a = {}1{}; }}", many("("), many(")")),
         format!("{MAIN} {{ var a = 1; a = {}a; }}", many("a + ")),
         format!("{MAIN} {{ let a = {}true; }}", many("!")),
@@ -348,4 +360,42 @@ fn input_just_inside_the_limits_compiles() {
         "if a > 1.0 {} else ".repeat(1300),
     );
     assert_eq!(main_of(&source, &[]).unwrap().module.entry.name, "main");
+}
+
+#[test]
+fn compiling_ahead_changes_no_result_and_no_message() {
+    let good = "override k = 1u; @compute @workgroup_size(N, k) fn main() {}
+        @compute @workgroup_size(1) fn other() {}";
+    let heavy = format!("{MAIN} {{ var a = 1; a = {}a; }}", "a + ".repeat(500));
+    let sources = [
+        ("good.wgsl", good),
+        ("heavy.wgsl", &heavy),
+        ("bad.wgsl", "fn ("),
+        ("lost.wgsl", "#include \"x\""),
+    ];
+    let mut requests = Vec::new();
+    for ((name, _), n) in sources.iter().flat_map(|it| (0..12_u32).map(move |n| (it, n))) {
+        let number = |name: &str, value: u32| (name.to_owned(), Constant::Number(value.into()));
+        requests.push(Request {
+            file: FileName::Disk(name.into()),
+            entry: ["main", "other", "absent"][n as usize % 3].into(),
+            stage: Compute,
+            defines: vec![number("N", 1 + n % 2), number("UNUSED", n)],
+            constants: vec![number("k", n / 4)],
+        });
+    }
+    let [ahead, serial] = [&requests[..], &[]].map(|early| {
+        let (mut files, mut shaders) = (Files::default(), Shaders::default());
+        sources
+            .iter()
+            .for_each(|(name, text)| _ = files.provide(FileName::Disk(name.into()), text));
+        shaders.compile_ahead(&mut files, early);
+        let texts = shaders.wgsl().len();
+        let results = requests.iter().map(|it| shaders.compile(&mut files, it));
+        let results =
+            results.map(|it| it.map(|it| it.module.clone()).map_err(|it| format!("{it:?}")));
+        (texts, Vec::from_iter(results))
+    });
+    assert_eq!((ahead.0, serial.0), (2, 0));
+    assert!(ahead.1 == serial.1 && ahead.1.iter().flatten().count() > 8);
 }
