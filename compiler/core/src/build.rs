@@ -30,7 +30,7 @@ pub struct Build {
     deny_warnings: bool,
 }
 
-/// Why a [`Build`] failed. It has then replaced no file.
+/// Why a [`Build`] failed. No file is replaced until all are on the disk.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs)]
@@ -130,7 +130,7 @@ impl Build {
         let mut compiler = self.compiler().with_cache(ToolCache::in_folder(out.join(CACHE_FOLDER)));
         let mut built = self.build(&mut compiler, out);
         // To Cargo a missing file has always changed, so it gets the folder, which it walks whole.
-        // That must be one of sources, and not a crate's, which changes with each edit or build.
+        // That must hold shaders or graphs, and not a crate or the output, which every build changes.
         let parents = built.dependencies.iter().filter_map(|file| file.parent());
         let sources = parents.chain(self.include.iter().map(PathBuf::as_path));
         let out = real_path(out);
@@ -142,6 +142,13 @@ impl Build {
             .filter(|folder| folder.ancestors().any(|it| sources.contains(it)))
             .collect();
         built.dependencies.extend(folders);
+        for missing in self.include.iter().filter(|folder| !folder.exists()) {
+            built.dependencies.push(missing.clone());
+            if let Ok(warnings) = &mut built.outcome {
+                let folder = missing.display();
+                warnings.push(format!("the include folder {folder} is missing, so every build looks for it again: make it, or leave it out"));
+            }
+        }
         built
     }
 
@@ -217,6 +224,15 @@ mod tests {
             let expected = expected.iter().map(|it| real_path(&folder.path().join(it)));
             assert_eq!(Vec::from_iter(folders), Vec::from_iter(expected));
         }
+    }
+
+    #[test]
+    fn cargo_watches_for_an_include_folder_that_is_missing() {
+        let (folder, build) = project("graphs");
+        let missing = folder.path().join("overrides");
+        let built = build.include(&missing).build_for_cargo(&folder.path().join("target/out"));
+        assert!(built.dependencies.contains(&missing));
+        assert!(built.outcome.unwrap()[0].contains("overrides is missing"));
     }
 
     #[test]
