@@ -252,10 +252,11 @@ impl<'a> Bench<'a> {
         let at =
             |size, samples| ReservoirConfig { budget: Some(Budget::of(samples)), ..plain(size) };
         let sizes = [large.map(|side| side / 3), large, large.map(|side| 2 * side)];
-        let times =
-            sizes.map(|size| self.time(samples.map(|it| (Shot::all(size, 1.0), at(size, it)))));
+        let run = |n: usize| (Shot::all(sizes[n / 5], 1.0), at(sizes[n / 5], samples[n % 5]));
+        let times = self.time::<15>(std::array::from_fn(run));
+        let times = times.as_chunks::<5>().0;
         let row = |(n, &samples): (usize, &u32)| {
-            let [small, usual, huge] = times.each_ref().map(|it| it[n].of(PROBING));
+            let [small, usual, huge] = [0, 1, 2].map(|size| times[size][n].of(PROBING));
             let tree = median(times[1][n].stats.iter().map(|it| it.probe_ms));
             let figures = [small, usual, huge, tree, times[1][n].of(&[""])];
             (format!("{samples} samples"), figures.map(Some))
