@@ -66,7 +66,7 @@ pub struct Arguments {
     /// Plays no scene, but holds this device's velocity and resolve against the CPU's, twice
     #[arg(long, conflicts_with_all = ["scene", "mode", "scale", "visibility", "size", "frames", "window", "out", "profile", "bundle", "set", "capture", "status", "camera", "animation"])]
     pub self_test: bool,
-    /// Replaces an embedded graph with a bundle from `rgc build`; give it twice for both Off and Temporal
+    /// Replaces an embedded graph with a bundle from `rgc build`; give it twice for both Off and Temporal, or once for Reservoir
     #[arg(long, value_name = "FILE.rgplan")]
     pub bundle: Vec<PathBuf>,
     /// Changes one of the settings below; it may be repeated

@@ -20,6 +20,8 @@ pub enum Failure {
     Bundle { path: PathBuf, cause: Cause },
     #[error("--bundle is refused: {0}")]
     Reload(Box<Self>),
+    #[error("earlier bundles are back, as these refuse a frame: {0}")]
+    GaveWay(Box<Self>),
     #[error("cannot open a window: {0}")]
     Window(String),
     #[error(transparent)]
@@ -48,9 +50,9 @@ impl From<rgraph_reservoir::Error> for Failure {
 }
 
 impl Failure {
-    pub fn is_validation(&self) -> bool {
-        use rgraph_host::Error::Validation;
-        matches!(self, Self::Render(rgraph_renderer::Error::Host(Validation(_))))
+    /// Whether other bundles might have rendered the frame.
+    pub fn is_graphs_refusal(&self) -> bool {
+        matches!(self, Self::Render(error) if error.is_graphs_refusal())
     }
 
     /// Whether the renderer has gone back to the shaders that it had before a reload.
@@ -67,6 +69,7 @@ impl Failure {
             Self::Load(_)
             | Self::Bundle { .. }
             | Self::Reload(_)
+            | Self::GaveWay(_)
             | Self::Render(_)
             | Self::Reservoir(_)
             | Self::SelfTest(_)

@@ -71,10 +71,10 @@ pub enum Error {
     #[error("the scene has {count} {what}, past the limit of {}", i32::MAX)]
     TooMany { what: &'static str, count: u64 },
     #[error(
-        "the bundle's graph `{0}` has the interface of neither this renderer's Off graph nor its Temporal graph"
+        "the bundle's graph `{0}` has the interface of neither this renderer's Off graph nor its Temporal graph: `rgc diff` shows what has changed"
     )]
     ForeignBundle(String),
-    #[error("the reload is undone, as its first frame failed: {0}")]
+    #[error("the bundle refuses its first frame: {0}")]
     ReloadUndone(Box<Self>),
     #[error(transparent)]
     Misfit(#[from] rgraph_plan::Misfit),
@@ -90,8 +90,16 @@ impl Error {
         matches!(self, Self::Host(error) if error.is_no_device())
     }
 
+    /// Whether the graph that runs can't take the frame or its size, as with a dispatch past a
+    /// limit. Another graph may; the snapshot, memory and the device are not at fault.
+    pub fn is_graphs_refusal(&self) -> bool {
+        use rgraph_runtime::Error::{Memory, Vulkan};
+        matches!(self, Self::ReloadUndone(_))
+            || self.runtime().is_some_and(|it| !matches!(it, Memory { .. } | Vulkan { .. }))
+    }
+
     /// What the graph's runtime has said, if the error is from there.
-    pub(crate) fn runtime(&self) -> Option<&rgraph_runtime::Error> {
+    fn runtime(&self) -> Option<&rgraph_runtime::Error> {
         match self {
             Self::Runtime(error) | Self::Host(rgraph_host::Error::Runtime(error)) => Some(error),
             _ => None,

@@ -1,7 +1,6 @@
 //! Keeps an instance of the right graph in the right shape, and its frames in flight.
 
 use std::collections::VecDeque;
-use std::mem::replace;
 
 use rgraph_host::Gpu;
 use rgraph_temporal::GpuSample;
@@ -65,17 +64,13 @@ impl Executor {
         Ok(())
     }
 
-    /// Goes over to other shaders with a new target, wholly or not at all. It gives the target that
-    /// it had, if any, untouched and with its shaders.
-    pub fn adopt(
-        &mut self,
-        gpu: &Gpu,
-        mut shaders: Shaders,
-    ) -> Result<Option<(Target, Shaders)>, Error> {
+    /// Goes over to other shaders, wholly or not at all.
+    pub fn adopt(&mut self, gpu: &Gpu, mut shaders: Shaders) -> Result<(), Error> {
         self.wait_until_in_flight(0)?;
-        let renew = |shape| Target::new(gpu, shaders.program(gpu, shape)?, shape);
-        let target = self.shape().map(renew).transpose()?;
-        let shaders = replace(&mut self.shaders, shaders);
-        Ok(replace(&mut self.target, target).map(|target| (target, shaders)))
+        if let Some(target) = &mut self.target {
+            target.reload(shaders.program(gpu, target.shape())?)?;
+        }
+        self.shaders = shaders;
+        Ok(())
     }
 }

@@ -192,7 +192,7 @@ impl Renderer {
         self.shared.assets.remove_texture(texture)?;
         self.children.remove(&texture);
         let viewers = self.children.values_mut().chain([&mut self.main]);
-        viewers.for_each(|viewer| viewer.forget_texture(texture));
+        viewers.flat_map(|it| &mut it.executor.target).for_each(|it| it.forget_texture(texture));
         Ok(())
     }
 
@@ -201,8 +201,8 @@ impl Renderer {
     /// pixels, mode and history stay as they were. Each must have its graph's interface, and
     /// [fit](rgraph_plan::Graph::check_fit) it.
     ///
-    /// The old shaders and their images are kept until the new ones have submitted a frame. If
-    /// they can't, that frame gives [`Error::ReloadUndone`] and all is as before this call.
+    /// If one then [refuses](Error::is_graphs_refusal) its first frame, that frame gives
+    /// [`Error::ReloadUndone`], and the earlier shaders are back with their history.
     ///
     /// # Safety
     /// A damaged bundle is refused, but a whole one is trusted as a library would be: its SPIR-V
@@ -231,9 +231,9 @@ impl Renderer {
         }
     }
 
-    /// Undoes a reload whose graph is what has refused its first frame.
+    /// Undoes a reload whose graph has refused its first frame.
     fn blame_reload(&mut self, error: Error) -> Error {
-        if error.runtime().is_none() || !self.main.undo_reload() {
+        if !error.is_graphs_refusal() || !self.main.undo_reload(&self.shared.gpu) {
             return error;
         }
         self.renew_children();

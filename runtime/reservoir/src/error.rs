@@ -19,7 +19,9 @@ pub enum Error {
     Proposal { producer: u64, key: u64, cause: Box<Error> },
     #[error("{0}")]
     Malformed(&'static str),
-    #[error("the bundle's graph `{0}` does not have the interface of the Reservoir graph")]
+    #[error(
+        "the bundle's graph `{0}` does not have the interface of the Reservoir graph: `rgc diff` shows what has changed"
+    )]
     ForeignBundle(String),
     #[error("the frame has {count} {what}, past the limit of {limit}")]
     TooMany { what: &'static str, count: usize, limit: usize },

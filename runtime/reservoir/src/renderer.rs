@@ -23,12 +23,11 @@ use crate::{Error, FinishedFrame, Producer, ReservoirConfig, ReservoirFrame, Res
 
 const MODE: &str = "reservoir";
 
-/// What a reload has put aside, until its program has submitted a frame.
+/// What a reload has replaced, and what its first frame will.
 struct BeforeReload {
     program: Program,
-    target: Target,
-    fields: Fields,
     last: Result<Seen, TemporalResetReason>,
+    fields: Fields,
 }
 
 /// Renders producers through the Reservoir graph. The crate's documentation has an example.
@@ -42,6 +41,7 @@ pub struct ReservoirRenderer {
     fields: Fields,
     /// The last frame, or why the next one can't continue it.
     last: Result<Seen, TemporalResetReason>,
+    /// Until the new program has submitted a frame.
     before_reload: Option<BeforeReload>,
     frames: u64,
     finished: Vec<FinishedFrame>,
@@ -134,7 +134,8 @@ impl ReservoirRenderer {
 
     /// Goes over to a bundle of the Reservoir graph and starts history afresh, or fails and changes
     /// nothing. If its graph then refuses its first frame, that frame gives
-    /// [`ReloadUndone`](rgraph_renderer::Error::ReloadUndone) and all is as before this call.
+    /// [`ReloadUndone`](rgraph_renderer::Error::ReloadUndone), and the earlier one is back with its
+    /// history.
     ///
     /// # Safety
     /// A whole bundle is trusted as a library would be.
@@ -147,32 +148,37 @@ impl ReservoirRenderer {
         known.check_fit(&loaded, &[]).map_err(rgraph_renderer::Error::from)?;
         // SAFETY: the caller vouches for the graph, and no set layout is given.
         let program = unsafe { Program::new(self.gpu.device(), loaded, Default::default()) }?;
-        self.wait_until(|_| false)?;
-        if let Some(target) = &mut self.target {
-            let new = Target::new(&self.gpu, &program, target.settings, self.config.pass_times)?;
-            let before = BeforeReload {
-                program: self.program.clone(),
-                target: replace(target, new),
-                fields: self.fields.clone(),
-                last: replace(&mut self.last, Err(TemporalResetReason::ShaderReload)),
-            };
-            // After two reloads in a row, the first has put the last frame's aside.
-            self.before_reload.get_or_insert(before);
-        }
-        self.program = program;
+        let program = self.adopt(program)?;
+        let reason = match self.target {
+            Some(_) => TemporalResetReason::ShaderReload,
+            None => TemporalResetReason::FirstFrame,
+        };
+        let (last, fields) = (replace(&mut self.last, Err(reason)), self.fields.clone());
+        // After two reloads in a row, the first has kept what the last frame left.
+        self.before_reload.get_or_insert(BeforeReload { program, last, fields });
         Ok(())
     }
 
-    /// Undoes a reload whose first frame could not be submitted.
-    fn blame_reload(&mut self, error: Error) -> Error {
-        match error {
-            Error::Renderer(cause) if let Some(before) = self.before_reload.take() => {
-                (self.program, self.target) = (before.program, Some(before.target));
-                (self.fields, self.last) = (before.fields, before.last);
-                rgraph_renderer::Error::ReloadUndone(Box::new(cause)).into()
-            }
-            error => error,
+    /// Goes over to a program, wholly or not at all, and gives the one that it had.
+    fn adopt(&mut self, program: Program) -> Result<Program, Error> {
+        self.wait_until(|_| false)?;
+        if let Some(target) = &mut self.target {
+            target.runner.instance_mut().reload(&program)?;
         }
+        Ok(replace(&mut self.program, program))
+    }
+
+    /// Undoes a reload whose graph has refused its first frame.
+    fn blame_reload(&mut self, error: Error) -> Error {
+        let Error::Renderer(cause) = error else { return error };
+        if cause.is_graphs_refusal()
+            && let Some(before) = self.before_reload.take()
+            && self.adopt(before.program).is_ok()
+        {
+            (self.last, self.fields) = (before.last, before.fields);
+            return rgraph_renderer::Error::ReloadUndone(Box::new(cause)).into();
+        }
+        cause.into()
     }
 
     /// Submits a frame, and returns earlier ones that have finished. A frame whose camera, lighting

@@ -136,10 +136,10 @@ impl Target {
         started: Instant,
     ) -> Result<(), Error> {
         let Inputs { config, tables, meshes, screen, .. } = *inputs;
-        if !stats.temporal_history_valid {
-            self.runner.instance_mut().reset_history(graph::RESERVOIRS_GROUP)?;
-        }
         let mut frame = self.runner.begin()?;
+        if !stats.temporal_history_valid {
+            frame.reset_history(graph::RESERVOIRS_GROUP)?;
+        }
         fill(frame.upload(graph::NEW_VIEW)?, &[tables.view]);
         fill(frame.upload(graph::NEW_FIELDS)?, &tables.fields);
         fill(frame.upload(graph::NEW_NODES)?, &tables.nodes);

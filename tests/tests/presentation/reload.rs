@@ -6,7 +6,7 @@ use rgraph_renderer::{Error, TemporalResetReason, Visibility};
 
 use crate::edited::compile_edited;
 use crate::fixtures::yard;
-use crate::stage::{Stage, TAA};
+use crate::stage::{OFF, Stage, TAA};
 
 #[test]
 fn a_bundle_that_would_refuse_a_frame_is_refused_itself() {
@@ -72,7 +72,6 @@ fn a_bundle_whose_own_pass_refuses_its_first_frame_is_undone_with_history_kept()
     let film = Vec::from_iter((0..4).map(|n| yard(stage.props, 0.02 * n as f32, 0.1 * n as f32)));
     let undisturbed = stage.film(film.clone());
     stage.shot(&rgraph_renderer::Snapshot { camera_cut: true, ..film[0].clone() });
-    let held = stage.renderer.memory_bytes();
 
     // Once, twice in a row, and with a child view as the first to meet it.
     let reloads = [&[&temporal][..], &[&temporal, &temporal], &[&off]];
@@ -89,10 +88,44 @@ fn a_bundle_whose_own_pass_refuses_its_first_frame_is_undone_with_history_kept()
         };
         assert!(matches!(error, Error::ReloadUndone(_)), "{error}");
         assert!(error.to_string().contains("Huge"), "{error}");
-        assert_eq!(stage.renderer.memory_bytes(), held);
         assert!(stage.shot(snapshot) == *expected);
         assert_eq!(stage.stats().temporal_reset_reason, TemporalResetReason::None);
         assert!(stage.stats().hzb_history_valid);
     }
     stage.renderer.render_view(view, &film[0]).unwrap();
+}
+
+#[test]
+fn a_lack_of_memory_is_not_held_against_a_reload() {
+    let mut stage = Stage::new(OFF, Visibility::Frustum);
+    stage.configure(|config| config.shadow_size = 64);
+    let snapshot = yard(stage.props, 0.0, 0.0);
+    stage.shot(&snapshot);
+    // SAFETY: the bundle was compiled into this binary.
+    unsafe { stage.renderer.reload_shaders(&[rgraph_graphs::off::BUNDLE]) }.unwrap();
+    let held = stage.renderer.memory_bytes();
+    stage.configure(|config| config.memory_limit = Some(held));
+    stage.set_mode(TAA);
+    stage.shot(&snapshot);
+    assert!(stage.stats().fallback_reason.as_ref().unwrap().contains("memory"));
+}
+
+#[test]
+fn a_bundle_that_refuses_a_size_gives_an_error_and_no_other_mode() {
+    let wide = r#"compute Wide { keep; shader "idle.wgsl"; dispatch groups(1, 1 + 100000 * floor(output.width / 200), 1) }
+        use UiPass"#;
+    let edits = [
+        ("../temporal.rgraph", "use UiPass", wide),
+        ("../idle.wgsl", "", "@compute @workgroup_size(1) fn main() {}"),
+    ];
+    let bundle = compile_edited("temporal.rgraph", &edits).graphs[0].to_bundle();
+    let mut stage = Stage::new(TAA, Visibility::Direct);
+    let snapshot = yard(stage.props, 0.0, 0.0);
+    // SAFETY: the bundle comes from the compiler and the shipped shaders.
+    unsafe { stage.renderer.reload_shaders(&[&bundle]) }.unwrap();
+    stage.shot(&snapshot);
+    stage.configure(|config| config.output_extent = [200, 100]);
+    let error = stage.renderer.render(&snapshot).unwrap_err();
+    assert!(error.is_graphs_refusal() && error.to_string().contains("Wide"), "{error}");
+    assert_eq!(stage.renderer.effective_setting().mode(), TAA.0);
 }

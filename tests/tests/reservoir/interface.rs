@@ -135,7 +135,7 @@ fn a_bundle_whose_own_pass_refuses_its_first_frame_is_undone_with_history_kept()
             if step > 0 {
                 let error = troubled.render(&scene.frame, &[&(0, scene.proposals.clone())]);
                 let error = error.unwrap_err().to_string();
-                assert!(error.contains("undone") && error.contains("Huge"), "{error}");
+                assert!(error.contains("its first frame") && error.contains("Huge"), "{error}");
             }
             assert!(scene.light(&mut troubled) == scene.light(&mut calm), "in frame {step}");
         }

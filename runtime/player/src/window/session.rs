@@ -173,7 +173,7 @@ impl<'a> Session<'a> {
             }),
         });
         let finished = match (rendered, fresh) {
-            (Err(failure), fresh) if !failure.is_validation() => {
+            (Err(failure), fresh) if failure.is_graphs_refusal() => {
                 return self.go_back(failure, fresh.is_some()).map(|()| Turn::Shown);
             }
             (Ok(finished), Some(fresh)) => {
@@ -194,14 +194,18 @@ impl<'a> Session<'a> {
         self.take(finished, outputs).map(|()| Turn::Shown)
     }
 
-    /// Leaves bundles that fit the renderer, but not this frame. With none to go back to, they
-    /// may not be the cause, and the run ends.
+    /// Leaves bundles that fit the renderer, but not this frame. With none to go back to, the run ends.
     fn go_back(&mut self, failure: Failure, are_fresh: bool) -> Result<(), Failure> {
-        if !are_fresh {
-            let Some(earlier) = self.earlier.pop() else { return Err(failure) };
-            self.bundles = earlier;
-        }
-        if !failure.has_undone_reload() {
+        let is_undone = are_fresh && failure.has_undone_reload();
+        let failure = match self.earlier.pop_if(|_| !are_fresh) {
+            Some(earlier) => {
+                self.bundles = earlier;
+                Failure::GaveWay(failure.into())
+            }
+            None if are_fresh => failure,
+            None => return Err(failure),
+        };
+        if !is_undone {
             self.bundles.give_to(&mut *self.stage)?;
         }
         self.overlay.report_reload(Err(failure));

@@ -240,16 +240,23 @@ fn a_bundle_that_refuses_its_first_frame_or_a_later_one_gives_way_to_the_last_go
     std::fs::write(folder.path().join("graphs/idle.wgsl"), idle).unwrap();
     let huge =
         r#"compute Huge { keep; shader "idle.wgsl"; dispatch groups(1, 100000 + frame, 1) }"#;
-    edit(folder.path(), "off.rgraph", "graph Off {", &format!("graph Off {{\n{huge}"));
+    edit(folder.path(), "off.rgraph", "use Presenting", &format!("{huge}\nuse Presenting"));
     build();
     assert!(desktop.player.expect("not reloaded: ").contains("Huge"));
     desktop.shows("gave-way", |it| has_red_text(it) && resembles(it, &before));
 
-    edit(folder.path(), "off.rgraph", "100000 + frame", "1 + 100000 * floor(frame / 3)");
-    build();
-    desktop.player.expect("reloaded");
-    assert!(desktop.player.expect("not reloaded: ").contains("Huge"));
-    desktop.shows("gave-way-later", |it| has_red_text(it) && resembles(it, &before));
+    // Two in a row that refuse only a wider picture.
+    for (old, new) in [("100000 + frame", "1 + 100000 * floor(output.width / 450)"), ("450", "460")]
+    {
+        edit(folder.path(), "off.rgraph", old, new);
+        build();
+        desktop.player.expect("reloaded");
+    }
+    desktop.resize([480, 300]);
+    (0..2).for_each(|_| assert!(desktop.player.expect("not reloaded: ").contains("Huge")));
+    desktop.shows("gave-way-wide", |it| it.extent[0] == 480 && has_red_text(it));
+    desktop.resize([440, 300]);
+    desktop.shows("gave-way-later", |it| it.extent == before.extent && resembles(it, &before));
     desktop.close();
 }
 

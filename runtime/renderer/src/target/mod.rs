@@ -77,6 +77,14 @@ impl Target {
         Ok(())
     }
 
+    /// Takes another build of its graph, or fails and stays as it was.
+    pub fn reload(&mut self, program: &Program) -> Result<(), Error> {
+        self.runner.instance_mut().reload(program)?;
+        self.resident = None;
+        self.materials.clear();
+        Ok(())
+    }
+
     pub fn forget_texture(&mut self, texture: TextureId) {
         self.materials.remove(&Some(texture));
     }
@@ -123,19 +131,17 @@ impl Target {
         while timing.is_some_and(|(slot, _)| slot >= self.timers.len()) {
             self.timers.push(FrameTimer::new(self.runner.gpu())?);
         }
-        let instance = self.runner.instance_mut();
+        let mut frame = self.runner.begin()?;
         if view.resolve == Some(Resolve::Temporal) && view.previous.is_none() {
-            instance.reset_history(temporal::ACCUMULATION_GROUP)?;
+            frame.reset_history(temporal::ACCUMULATION_GROUP)?;
         }
         let mut hzb_levels = 0;
         if visibility == Visibility::Occlusion {
-            hzb_levels = instance.image_shape(off::HZB)?.mips;
+            hzb_levels = frame.instance().image_shape(off::HZB)?.mips;
             if view.previous_hzb.is_none() {
-                instance.reset_history(off::HZB_GROUP)?;
+                frame.reset_history(off::HZB_GROUP)?;
             }
         }
-
-        let mut frame = self.runner.begin()?;
         let resident = self.resident == Some(view.reactive_scale);
         let mut uploaded = Uploaded::write(&mut frame, assets, contents, resident, hzb_levels)?;
         if visibility != Visibility::Direct {

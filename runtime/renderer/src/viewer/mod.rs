@@ -16,7 +16,6 @@ use crate::lights::FrameLights;
 use crate::scene::Scene;
 use crate::shaders::{Lacks, Shaders};
 use crate::shape::{Capacities, GraphChoice, Shape};
-use crate::target::Target;
 use crate::timer::FrameTimer;
 use crate::{
     Error, FinishedFrame, FrameStats, RendererConfig, Snapshot, TextureId, UiFrame, Visibility,
@@ -40,14 +39,6 @@ struct Begun {
     samples: usize,
 }
 
-/// What a reload has put aside, until its shaders have submitted a frame.
-struct BeforeReload {
-    target: Target,
-    shaders: Shaders,
-    previous: Option<(Camera, Visibility)>,
-    creation_failure: Option<String>,
-}
-
 pub(crate) struct Viewer {
     pub executor: Executor,
     /// It has been checked.
@@ -63,7 +54,8 @@ pub(crate) struct Viewer {
     scene: Scene,
     /// The last completed frame, while the histories hold it.
     previous: Option<(Camera, Visibility)>,
-    before_reload: Option<BeforeReload>,
+    /// The shaders from before a reload, until the new ones have submitted a frame.
+    before_reload: Option<Shaders>,
     pub stats: Option<FrameStats>,
 }
 
@@ -103,29 +95,18 @@ impl Viewer {
     }
 
     pub fn adopt(&mut self, gpu: &Gpu, shaders: Shaders) -> Result<(), Error> {
-        if let Some((target, shaders)) = self.executor.adopt(gpu, shaders)? {
-            let (previous, creation_failure) = (self.previous, self.creation_failure.clone());
-            let before = BeforeReload { target, shaders, previous, creation_failure };
-            // After two reloads in a row, the first has put the last frame's aside.
-            self.before_reload.get_or_insert(before);
-        }
+        let before = self.executor.shaders.clone();
+        self.executor.adopt(gpu, shaders)?;
+        // After two reloads in a row, the first has kept those of the last frame.
+        self.before_reload.get_or_insert(before);
         // A frame that has begun keeps its mode.
         self.creation_failure.take_if(|_| self.begun.is_none());
         Ok(())
     }
 
-    /// Goes back to the shaders and histories of the last frame, if a reload has come since.
-    pub fn undo_reload(&mut self) -> bool {
-        let Some(before) = self.before_reload.take() else { return false };
-        (self.executor.target, self.executor.shaders) = (Some(before.target), before.shaders);
-        (self.previous, self.creation_failure) = (before.previous, before.creation_failure);
-        true
-    }
-
-    /// Makes the target that runs, and any that was put aside, let go of a texture.
-    pub fn forget_texture(&mut self, texture: TextureId) {
-        let aside = self.before_reload.iter_mut().map(|before| &mut before.target);
-        aside.chain(&mut self.executor.target).for_each(|target| target.forget_texture(texture));
+    /// Goes back to the last frame's shaders, whose history it still has. Returns whether it has.
+    pub fn undo_reload(&mut self, gpu: &Gpu) -> bool {
+        self.before_reload.take().is_some_and(|before| self.executor.adopt(gpu, before).is_ok())
     }
 
     pub fn invalidate(&mut self) {
@@ -164,10 +145,10 @@ impl Viewer {
         });
         let snapshot = bare.as_ref().unwrap_or(snapshot);
         let children_ms = children_ms.filter(|_| FrameTimer::is_supported(&shared.gpu));
-        let may_fall_back = self.creation_failure.is_none() && self.before_reload.is_none();
+        let had_failed = self.creation_failure.is_some();
         match self.submit(shared, snapshot, screen, children_ms) {
             // If Off fails too, the temporal resources were not the cause.
-            Err(_) if may_fall_back && self.creation_failure.is_some() => {
+            Err(_) if !had_failed && self.creation_failure.is_some() => {
                 let begun = self.begun.take();
                 let capture = capture || begun.is_some_and(|it| it.frame.state().capture);
                 self.submit(shared, &Snapshot { capture, ..snapshot.clone() }, screen, children_ms)
@@ -250,13 +231,16 @@ impl Viewer {
         let reshapes = self.executor.shape() != Some(shape);
         if reshapes && let Err(error) = self.executor.reshape(gpu, shape) {
             self.previous = self.previous.filter(|_| self.executor.target.is_some());
-            if shape.graph.is_temporal() {
+            // That is for the caller to mend, with other bundles.
+            let is_bundles_fault =
+                self.executor.shaders.generation > 0 && error.is_graphs_refusal();
+            if shape.graph.is_temporal() && !is_bundles_fault {
                 // The effective mode is Off from now on.
                 self.creation_failure = Some(error.to_string());
             }
             return Err(error);
         }
-        if reshapes || view.previous.or(view.previous_hzb).is_none() {
+        if reshapes {
             // What that does to the histories stands even if the device then fails.
             self.previous = None;
         }
