@@ -48,6 +48,9 @@ struct Arguments {
     /// The sequence for cost
     #[arg(long, value_name = "NAME", default_value = "orrery")]
     timed: String,
+    /// Scales for cost, at 2560x1440, in place of the four sizes that the targets are for
+    #[arg(long, value_name = "SCALE", value_delimiter = ',')]
+    timed_scale: Vec<f64>,
     /// The output size for quality
     #[arg(long, value_name = "WxH", default_value = "320x240", value_parser = rgraph_plan::parse_extent)]
     size: [u32; 2],
@@ -68,6 +71,13 @@ struct Arguments {
 impl Arguments {
     fn wants(&self, part: Part) -> bool {
         self.parts.is_empty() || self.parts.contains(&part)
+    }
+
+    fn timed_sizes(&self) -> Vec<([u32; 2], f64)> {
+        match &self.timed_scale[..] {
+            [] => cost::SIZES.to_vec(),
+            scales => scales.iter().map(|&scale| ([2560, 1440], scale)).collect(),
+        }
     }
 
     /// Those with these names, or all if there is none.
@@ -139,7 +149,7 @@ fn run(arguments: &Arguments) -> Result<()> {
     if arguments.wants(Part::Conventions) {
         results.conventions = quality::conventions(&gpu, arguments)?;
     }
-    for (output, scale) in cost::SIZES.into_iter().filter(|_| arguments.wants(Part::Cost)) {
+    for (output, scale) in arguments.timed_sizes().into_iter().filter(|_| arguments.wants(Part::Cost)) {
         results.cost.extend(cost::measure(&gpu, &timed, output, scale)?);
     }
     if arguments.json {
