@@ -32,11 +32,12 @@ fn parts_of<'a>(
     let words = words.take_while(|&it| !matches!(it, ";" | "}" | "const" | "struct" | "alias"));
     let words: Vec<_> = words.skip_while(|&it| it != "=" && it != "{").chain([";"]).collect();
     let is_end = |word: &str| matches!(word, "," | ")" | ">" | ";");
-    let parts = words.windows(2).filter(|pair| !is_end(pair[0]) && is_end(pair[1]));
+    let parts = words.windows(3).filter(|three| !is_end(three[1]) && is_end(three[2]));
     let builds = words.iter().any(|&it| it == "array" || types.contains(it));
     let renames = words.iter().filter(|&&it| !matches!(it, "=" | "(" | ")" | ";")).count() == 1;
     let is_name = |word: &&str| word.starts_with(|first: char| !first.is_ascii_digit());
-    let parts: Vec<_> = parts.map(|pair| pair[0]).collect();
+    // A member is one value, whatever else has its name.
+    let parts: Vec<_> = parts.map(|three| if three[0] == "." { "." } else { three[1] }).collect();
     (*keyword != "const" || builds || renames && parts.iter().all(is_name)).then_some(parts)
 }
 

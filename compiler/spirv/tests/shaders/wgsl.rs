@@ -399,3 +399,13 @@ fn compiling_ahead_changes_no_result_and_no_message() {
     assert_eq!((ahead.0, serial.0), (2, 0));
     assert!(ahead.1 == serial.1 && ahead.1.iter().flatten().count() > 8);
 }
+
+#[test]
+fn a_member_is_not_taken_for_the_constant_of_its_name() {
+    let lights = "alias Rgb = vec3f; struct Light { color: Rgb }
+        const key = Light(Rgb(1)); const fill = Light(Rgb(0.5));";
+    for value in ["Rgb(max(key.color, fill.color))", "array(key.color, fill.color)"] {
+        main_of(&format!("{lights} const color = {value}; {MAIN} {{ var a = color; }}"), &[])
+            .unwrap();
+    }
+}
