@@ -99,6 +99,28 @@ fn a_reload_needs_the_same_interface_and_keeps_histories() {
 }
 
 #[test]
+fn going_back_on_a_reload_before_a_frame_is_submitted_loses_nothing() {
+    let first = graph(SWITCHED);
+    let resized = graph(&SWITCHED.replace("age: u32[1]", "age: u32[2]"));
+    with_gpu(&first, |gpu| {
+        let mut runner = runner(gpu, &first, [2, 1]);
+        let [first, resized] = [&first, &resized].map(|graph| program(gpu.device(), graph));
+        let mut after = |between: fn(&mut Runner)| {
+            frame(&mut runner, nothing);
+            runner.instance_mut().reload(&resized).unwrap();
+            assert!(!runner.instance().history_valid("motion").unwrap());
+            between(&mut runner);
+            runner.instance_mut().reload(&first).unwrap();
+            frame(&mut runner, nothing);
+            [read(&mut runner, "age")[0], read(&mut runner, "result")[0]]
+        };
+        assert_eq!(after(|runner| drop(runner.begin())), [2, 2005]);
+        assert_eq!(after(|it| it.instance_mut().reset_history("motion").unwrap()), [1, 1005]);
+        assert_eq!(after(|runner| _ = frame(runner, nothing)), [1, 1005]);
+    });
+}
+
+#[test]
 fn what_the_device_cannot_hold_is_refused_and_changes_nothing() {
     let graph = graph(SWITCHED);
     with_gpu(&graph, |gpu| {

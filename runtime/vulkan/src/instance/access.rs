@@ -109,7 +109,10 @@ impl Instance {
         (lasting.state, lasting.valid, lasting.forerunners) = (state, true, None);
         let outcome = submit(self);
         match outcome {
-            Ok(_) => self.held.keep(&mut before.forerunners, self.submitted + 1),
+            Ok(_) => {
+                self.held.keep(&mut before.forerunners, self.submitted + 1);
+                self.before_reload = None;
+            }
             Err(_) => self.setup.lasting[at] = before,
         }
         outcome

@@ -60,16 +60,21 @@ impl Memory {
 }
 
 impl Instance {
+    /// With those that a reload may yet bring back, which must stay in step.
+    fn all_lasting(&mut self) -> impl Iterator<Item = &mut Lasting> {
+        self.setup.lasting.iter_mut().chain(self.before_reload.iter_mut().flatten())
+    }
+
     pub(crate) fn members(&mut self, group: &str) -> Result<impl Iterator<Item = &mut Lasting>> {
         self.setup.directory.groups.get(group)?;
-        Ok(self.setup.lasting.iter_mut().filter(move |it| it.role.group() == Some(group)))
+        Ok(self.all_lasting().filter(move |it| it.role.group() == Some(group)))
     }
 
     /// Commits the last submitted frame with every history group: each history that it wrote
     /// changes sides, `frame` counts it, and its active sizes become the `previous` ones.
     pub fn commit_all(&mut self) {
         self.memory.commit();
-        self.setup.lasting.iter_mut().for_each(Lasting::commit);
+        self.all_lasting().for_each(Lasting::commit);
     }
 
     /// Commits the last submitted frame with one history group. Further calls add groups.
@@ -95,10 +100,12 @@ impl Instance {
     pub fn release_history<'n>(&mut self, group: impl Into<Name<'n, kind::Group>>) -> Result<()> {
         let group = group.into();
         self.reset_history(group)?;
+        let stays = |it: &Lasting| it.role.group() != Some(group.as_str());
+        self.before_reload.iter_mut().for_each(|all| all.retain(stays));
         // Those that the variant touches come first, so their places stay.
         let setup = &mut *self.setup;
         let idle = setup.lasting.split_off(setup.touched.len());
-        setup.lasting.extend(idle.into_iter().filter(|it| it.role.group() != Some(group.as_str())));
+        setup.lasting.extend(idle.into_iter().filter(stays));
         setup.index_lasting();
         Ok(())
     }

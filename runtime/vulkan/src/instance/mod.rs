@@ -12,6 +12,7 @@ use rgraph_plan::{
     Aspects, Config, Format, Graph, HostExtentId, Numeric, ParamId, Usage, VariantId,
 };
 
+use crate::setup::lasting::Lasting;
 use crate::setup::{Choice, Setup};
 use crate::{Error, Frame, Program, Result};
 use held::Held;
@@ -94,6 +95,8 @@ pub struct Instance {
     /// Replaced setups, each with the last frame that used it.
     replaced: Vec<(u64, Box<Setup>)>,
     held: Held,
+    /// The long-lived resources from before any reloads since the last submitted frame.
+    before_reload: Option<Vec<Lasting>>,
     settings: InstanceSettings,
     /// How many frames were submitted before this setup, have been in all, and have retired.
     inherited: u64,
@@ -129,6 +132,7 @@ impl Instance {
             setup,
             replaced: Vec::new(),
             held: Held::default(),
+            before_reload: None,
             settings,
             inherited: 0,
             submitted: 0,
@@ -158,7 +162,9 @@ impl Instance {
                 .all(|id| old.extent(id) == new.extent(id))
             && sizing.map(|(id, _)| ParamId(id)).all(|id| old.param(id) == new.param(id));
         if !same_objects {
-            return self.replace(choice);
+            let setup = Setup::new(choice, &self.settings, &self.setup.lasting)?;
+            self.replace(setup);
+            return Ok(());
         }
         self.setup.params = choice.params();
         self.setup.choice = choice;
@@ -167,6 +173,9 @@ impl Instance {
 
     /// Goes over to another build of the graph, as [`configure`](Self::configure) goes over to
     /// another size. Histories keep their contents, also where it uses them in a new way.
+    ///
+    /// Those that it resizes or lacks are kept until a frame is submitted. So if it refuses its
+    /// first frame, reloading the earlier program loses nothing.
     pub fn reload(&mut self, program: &Program) -> Result<()> {
         if !program.device().is(self.setup.device()) {
             return Err(Error::OtherDevice);
@@ -174,20 +183,23 @@ impl Instance {
         if program.graph().interface_fingerprint() != self.setup.graph().interface_fingerprint() {
             return Err(Error::Interface);
         }
-        self.replace(Choice { program: program.clone(), ..self.setup.choice.clone() })
+        let choice = Choice { program: program.clone(), ..self.setup.choice.clone() };
+        let earlier = self.before_reload.as_ref().unwrap_or(&self.setup.lasting);
+        let setup = Setup::new(choice, &self.settings, earlier)?;
+        self.before_reload.get_or_insert_with(|| self.setup.lasting.clone());
+        self.replace(setup);
+        Ok(())
     }
 
-    fn replace(&mut self, choice: Choice) -> Result<()> {
-        let setup = Box::new(Setup::new(choice, &self.settings, &self.setup.lasting)?);
+    fn replace(&mut self, setup: Setup) {
         self.results.adopt(&setup);
-        let mut old = std::mem::replace(&mut self.setup, setup);
+        let mut old = std::mem::replace(&mut self.setup, Box::new(setup));
         self.held.hand_over(&mut old, &self.setup, self.submitted + 1);
         // One that no frame has used holds nothing that those before it don't.
         if self.submitted > self.retired.max(self.inherited) {
             self.replaced.push((self.submitted, old));
         }
         (self.inherited, self.version) = (self.submitted, crate::import::fresh_stamp());
-        Ok(())
     }
 
     /// Starts a frame. Until it is [submitted](crate::Prepared::submitted), dropping it undoes it.
@@ -223,6 +235,7 @@ impl Instance {
     pub(crate) fn submit(&mut self) -> FrameId {
         let slot = self.slot();
         self.submitted += 1;
+        self.before_reload = None;
         let setup = &mut *self.setup;
         setup.views.submitted(&setup.resources, self.submitted);
         setup.ran[slot].copy_from_slice(&setup.runs);
