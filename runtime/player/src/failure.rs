@@ -51,8 +51,8 @@ impl From<rgraph_reservoir::Error> for Failure {
 
 impl Failure {
     /// Whether other bundles might have rendered the frame.
-    pub fn is_graphs_refusal(&self) -> bool {
-        matches!(self, Self::Render(error) if error.is_graphs_refusal())
+    pub fn may_be_the_bundles(&self) -> bool {
+        matches!(self, Self::Render(error) if error.is_graphs_refusal() || error.is_out_of_memory())
     }
 
     /// Whether the renderer has gone back to the shaders that it had before a reload.

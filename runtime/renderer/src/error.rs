@@ -106,7 +106,8 @@ impl Error {
         }
     }
 
-    pub(crate) fn is_out_of_memory(&self) -> bool {
+    /// Whether the device, or the limit that was set, has no memory for something.
+    pub fn is_out_of_memory(&self) -> bool {
         matches!(self.runtime(), Some(rgraph_runtime::Error::Memory { .. }))
     }
 

@@ -82,9 +82,11 @@ fn a_bundle_whose_own_pass_refuses_its_first_frame_is_undone_with_history_kept()
         bundles.iter().for_each(|it| unsafe { stage.renderer.reload_shaders(&[it]) }.unwrap());
         let no_camera = rgraph_renderer::Snapshot { projection: Mat4::ZERO, ..snapshot.clone() };
         assert!(matches!(stage.renderer.render(&no_camera), Err(Error::Camera)));
+        // This one needs more room than the frames before it.
+        let larger = rgraph_renderer::Snapshot { read_velocity: true, ..snapshot.clone() };
         let error = match bundles[0] == &off {
             true => stage.renderer.render_view(view, snapshot).unwrap_err(),
-            false => stage.renderer.render(snapshot).unwrap_err(),
+            false => stage.renderer.render(&larger).unwrap_err(),
         };
         assert!(matches!(error, Error::ReloadUndone(_)), "{error}");
         assert!(error.to_string().contains("Huge"), "{error}");

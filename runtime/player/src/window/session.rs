@@ -173,7 +173,7 @@ impl<'a> Session<'a> {
             }),
         });
         let finished = match (rendered, fresh) {
-            (Err(failure), fresh) if failure.is_graphs_refusal() => {
+            (Err(failure), fresh) if failure.may_be_the_bundles() => {
                 return self.go_back(failure, fresh.is_some()).map(|()| Turn::Shown);
             }
             (Ok(finished), Some(fresh)) => {
@@ -197,19 +197,18 @@ impl<'a> Session<'a> {
     /// Leaves bundles that fit the renderer, but not this frame. With none to go back to, the run ends.
     fn go_back(&mut self, failure: Failure, are_fresh: bool) -> Result<(), Failure> {
         let is_undone = are_fresh && failure.has_undone_reload();
-        let failure = match self.earlier.pop_if(|_| !are_fresh) {
-            Some(earlier) => {
-                self.bundles = earlier;
-                Failure::GaveWay(failure.into())
-            }
-            None if are_fresh => failure,
-            None => return Err(failure),
-        };
-        if !is_undone {
-            self.bundles.give_to(&mut *self.stage)?;
+        if is_undone || are_fresh && self.bundles.give_to(&mut *self.stage).is_ok() {
+            self.overlay.report_reload(Err(failure));
+            return Ok(());
         }
-        self.overlay.report_reload(Err(failure));
-        Ok(())
+        while let Some(earlier) = self.earlier.pop() {
+            if earlier.give_to(&mut *self.stage).is_ok() {
+                self.bundles = earlier;
+                self.overlay.report_reload(Err(Failure::GaveWay(failure.into())));
+                return Ok(());
+            }
+        }
+        Err(failure)
     }
 
     /// Saves the screenshots among the frames. One that fails costs only itself.

@@ -257,6 +257,16 @@ fn a_bundle_that_refuses_its_first_frame_or_a_later_one_gives_way_to_the_last_go
     desktop.shows("gave-way-wide", |it| it.extent[0] == 480 && has_red_text(it));
     desktop.resize([440, 300]);
     desktop.shows("gave-way-later", |it| it.extent == before.extent && resembles(it, &before));
+
+    // The newer takes the size and refuses the frame. The older can't be given that size.
+    for (old, new) in [("/ 460)", "/ 470)"), ("/ 470)", "/ 470) + min(frame, 1)")] {
+        edit(folder.path(), "off.rgraph", old, new);
+        build();
+        desktop.player.expect("reloaded");
+    }
+    desktop.resize([480, 300]);
+    assert!(desktop.player.expect("not reloaded: ").contains("Huge"));
+    desktop.shows("gave-way-twice", |it| it.extent[0] == 480 && has_red_text(it));
     desktop.close();
 }
 

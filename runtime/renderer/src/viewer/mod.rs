@@ -228,8 +228,10 @@ impl Viewer {
 
         assets.upload_meshes()?;
         let shape = self.shape(assets, begun.graph, contents)?;
-        let reshapes = self.executor.shape() != Some(shape);
-        if reshapes && let Err(error) = self.executor.reshape(gpu, shape) {
+        let before = self.executor.shape();
+        if before != Some(shape)
+            && let Err(error) = self.executor.reshape(gpu, shape)
+        {
             self.previous = self.previous.filter(|_| self.executor.target.is_some());
             // That is for the caller to mend, with other bundles.
             let is_bundles_fault =
@@ -240,7 +242,8 @@ impl Viewer {
             }
             return Err(error);
         }
-        if reshapes {
+        let histories = |shape: Shape| (shape.graph, shape.output, shape.visibility);
+        if before.map(histories) != Some(histories(shape)) {
             // What that does to the histories stands even if the device then fails.
             self.previous = None;
         }

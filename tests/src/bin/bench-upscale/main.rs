@@ -149,7 +149,9 @@ fn run(arguments: &Arguments) -> Result<()> {
     if arguments.wants(Part::Conventions) {
         results.conventions = quality::conventions(&gpu, arguments)?;
     }
-    for (output, scale) in arguments.timed_sizes().into_iter().filter(|_| arguments.wants(Part::Cost)) {
+    for (output, scale) in
+        arguments.timed_sizes().into_iter().filter(|_| arguments.wants(Part::Cost))
+    {
         results.cost.extend(cost::measure(&gpu, &timed, output, scale)?);
     }
     if arguments.json {
