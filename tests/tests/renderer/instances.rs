@@ -119,16 +119,18 @@ fn removed_meshes_and_textures_are_refused_and_their_memory_is_reused() {
         finished.extend(stage.renderer.render(&snapshot).unwrap());
         stage.renderer.remove_mesh(mesh).unwrap();
         stage.renderer.remove_texture(texture).unwrap();
-        held.push(stage.renderer.memory_bytes());
+        // What is held while work is under way depends on how far the device has got.
+        if frame % 3 == 2 {
+            finished.extend(stage.renderer.finish().unwrap());
+            held.push(stage.renderer.memory_bytes());
+        }
     }
-    finished.extend(stage.renderer.finish().unwrap());
     for (frame, finished) in finished.iter().enumerate() {
         let picture = rgraph_quality::Image::of(finished.picture.as_ref().unwrap());
         let color = vec3(255.0, 20.0 * frame as f32, 0.0);
         assert!(picture.at(20 + 10 * frame, 30).abs_diff_eq(color, 1.0), "frame {frame}");
     }
-    // A frame holds more while an upload is still under way.
-    assert!(held[6..].iter().min() <= held[2..6].iter().min(), "{held:?}");
+    assert_eq!(held, [held[0]; 4]);
 
     let mut settled = darkness(0.0);
     add_card(&mut settled, stage.props, [80.0, 60.0, 20.0], 5.0, RED);
