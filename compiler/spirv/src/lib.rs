@@ -11,6 +11,7 @@
 mod cache;
 mod compiled;
 mod constant;
+mod cores;
 mod entry;
 mod external;
 mod files;

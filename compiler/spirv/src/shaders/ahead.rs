@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::units::Program;
 use super::{Input, Shaders, checked, external_input};
 use crate::cache::{DefineCache, Defines};
+use crate::cores::cores;
 use crate::external::{Compilation, POLL_INTERVAL, Sources};
 use crate::language::Language;
 use crate::wgsl::{self, Task};
@@ -22,9 +23,7 @@ impl Shaders {
         let wgsl = Vec::from_iter(wgsl);
         self.parse_ahead(files, &wgsl);
         self.emit_ahead(&wgsl);
-        if !others.is_empty() {
-            self.run_tools_ahead(files, &others);
-        }
+        self.run_tools_ahead(files, &others);
     }
 
     /// Loads the WGSL files that are new, unless they are heavy.
@@ -82,11 +81,10 @@ impl Shaders {
 
     /// Runs the other compilers, one for each core at a time.
     fn run_tools_ahead(&mut self, files: &mut Files, requests: &[&Request]) {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let (mut waiting, mut started) = (requests.iter(), FxHashSet::default());
         let mut running = Vec::new();
         loop {
-            while running.len() < cores
+            while running.len() < cores()
                 && let Some(request) = waiting.next()
             {
                 running.extend(self.start_if_new(files, request, &mut started));

@@ -3,11 +3,12 @@
 use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
 use super::guard::Weight;
+use crate::cores::cores;
 use crate::{FileName, ShaderError};
 
 const TIME_LIMIT: Duration = Duration::from_secs(60);
@@ -94,9 +95,7 @@ impl<T: Send + 'static> Task<T> {
     }
 
     fn run_all_within<K>(limit: Duration, tasks: Vec<(K, Self)>) -> Vec<(K, Outcome<T>)> {
-        static CORES: LazyLock<usize> =
-            LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
-        let threads = tasks.len().min(MOST_THREADS).min(*CORES);
+        let threads = tasks.len().min(MOST_THREADS).min(cores());
         let pending = Vec::from_iter(tasks.into_iter().map(|(key, it)| (key, it.start(threads))));
         let mut results = Vec::new();
         for (key, task) in pending {
